@@ -119,8 +119,9 @@ public final class Loader<I, R extends @Nullable Object> {
     private void submit(Call call) {
         Task<@Nullable Map<I, R>> task;
         try {
-            task = engine.addWithoutContext(
-                    new Work(kind, (TaskFunction<@Nullable Object>) context -> attempt(call)), options);
+            task = engine.tasks()
+                    .addWithoutContext(
+                            new Work(kind, (TaskFunction<@Nullable Object>) context -> attempt(call)), options);
         } catch (RuntimeException misfit) {
             answer(call, null, misfit);
             return;

@@ -111,7 +111,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> add(Callable<? extends CompletionStage<? extends T>> task) {
-        return engine.add(Work.async(task), TaskOptions.options());
+        return engine.tasks().add(Work.async(task), TaskOptions.options());
     }
 
     /**
@@ -124,7 +124,7 @@ public final class Scheduler implements AutoCloseable {
      */
     public <T extends @Nullable Object> Task<T> add(
             Callable<? extends CompletionStage<? extends T>> task, int priority) {
-        return engine.add(Work.async(task), priority);
+        return engine.tasks().add(Work.async(task), priority);
     }
 
     /**
@@ -138,7 +138,7 @@ public final class Scheduler implements AutoCloseable {
      */
     public <T extends @Nullable Object> Task<T> add(
             Callable<? extends CompletionStage<? extends T>> task, TaskOptions options) {
-        return engine.add(Work.async(task), options);
+        return engine.tasks().add(Work.async(task), options);
     }
 
     /**
@@ -150,7 +150,7 @@ public final class Scheduler implements AutoCloseable {
      */
     public <T extends @Nullable Object> Task<T> addWithContext(
             TaskFunction<? extends CompletionStage<? extends T>> task) {
-        return engine.add(new Work(Work.Kind.ASYNC, task), TaskOptions.options());
+        return engine.tasks().add(new Work(Work.Kind.ASYNC, task), TaskOptions.options());
     }
 
     /**
@@ -163,7 +163,7 @@ public final class Scheduler implements AutoCloseable {
      */
     public <T extends @Nullable Object> Task<T> addWithContext(
             TaskFunction<? extends CompletionStage<? extends T>> task, TaskOptions options) {
-        return engine.add(new Work(Work.Kind.ASYNC, task), options);
+        return engine.tasks().add(new Work(Work.Kind.ASYNC, task), options);
     }
 
     /**
@@ -176,7 +176,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> submit(Callable<? extends T> task) {
-        return engine.add(Work.blocking(task), TaskOptions.options());
+        return engine.tasks().add(Work.blocking(task), TaskOptions.options());
     }
 
     /**
@@ -188,7 +188,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> submit(Callable<? extends T> task, TaskOptions options) {
-        return engine.add(Work.blocking(task), options);
+        return engine.tasks().add(Work.blocking(task), options);
     }
 
     /**
@@ -199,7 +199,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> submitWithContext(TaskFunction<? extends T> task) {
-        return engine.add(new Work(Work.Kind.BLOCKING, task), TaskOptions.options());
+        return engine.tasks().add(new Work(Work.Kind.BLOCKING, task), TaskOptions.options());
     }
 
     /**
@@ -211,7 +211,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> submitWithContext(TaskFunction<? extends T> task, TaskOptions options) {
-        return engine.add(new Work(Work.Kind.BLOCKING, task), options);
+        return engine.tasks().add(new Work(Work.Kind.BLOCKING, task), options);
     }
 
     /**
@@ -221,7 +221,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public Task<@Nullable Void> run(Action task) {
-        return engine.add(Work.action(task), TaskOptions.options());
+        return engine.tasks().add(Work.action(task), TaskOptions.options());
     }
 
     /**
@@ -232,7 +232,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public Task<@Nullable Void> run(Action task, TaskOptions options) {
-        return engine.add(Work.action(task), options);
+        return engine.tasks().add(Work.action(task), options);
     }
 
     /**
@@ -244,7 +244,7 @@ public final class Scheduler implements AutoCloseable {
      * @return the task's future
      */
     public <T extends @Nullable Object> Task<T> addStarted(CompletionStage<? extends T> stage) {
-        return engine.add(Work.started(stage), TaskOptions.options());
+        return engine.tasks().add(Work.started(stage), TaskOptions.options());
     }
 
     /**

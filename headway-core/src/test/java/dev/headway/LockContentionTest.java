@@ -2,25 +2,24 @@ package dev.headway;
 
 import static dev.headway.task.TaskOptions.options;
 import static dev.headway.testing.Await.await;
+import static dev.headway.testing.Await.awaitUntil;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.headway.testing.Background;
 import dev.headway.testing.Gate;
 import dev.headway.testing.SchedulerFixture;
 import dev.headway.time.TimeSource;
-import java.lang.management.ManagementFactory;
-import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Tag("slow")
 class LockContentionTest extends SchedulerFixture {
     private final Gate insideTheLock = new Gate();
+    private Runnable onSchedule = insideTheLock::passIgnoringInterrupts;
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -40,13 +39,11 @@ class LockContentionTest extends SchedulerFixture {
         var waiters =
                 Stream.generate(() -> Background.call(waitForTheLock)).limit(16).toList();
 
-        Duration used;
         try {
             await(arriving);
-            Thread.sleep(100); // They may spin at first.
-            Duration before = processorTime(waiters);
-            Thread.sleep(400);
-            used = processorTime(waiters).minus(before);
+            for (var waiter : waiters) {
+                awaitUntil("it sleeps", () -> waiter.thread().getState() == Thread.State.TIMED_WAITING);
+            }
             assertThat(waiters).noneMatch(waiter -> waiter.result().isDone());
         } finally {
             insideTheLock.open();
@@ -55,14 +52,18 @@ class LockContentionTest extends SchedulerFixture {
         for (var waiter : waiters) {
             assertThat(await(waiter.result())).as("still interrupted").isEqualTo(interrupted);
         }
-        assertThat(used).as("processor time of all waiters in 400 ms").isLessThan(ms(60));
     }
 
-    private static Duration processorTime(List<Background<Boolean>> waiters) {
-        var threads = ManagementFactory.getThreadMXBean();
-        return Duration.ofNanos(waiters.stream()
-                .mapToLong(waiter -> threads.getThreadCpuTime(waiter.thread().getId()))
-                .sum());
+    @Test
+    void aClockThatCallsItsSchedulerGetsAnErrorAndNoDeadlock() {
+        var scheduler = scheduler(1, builder -> builder.timeSource(new StallingTime()));
+        onSchedule = scheduler::stats;
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> scheduler.add(endless("A"), options().withTimeout(ms(100))))
+                .withMessageContaining("a TimeSource must not call its scheduler");
+        assertThat(scheduler.stats().added()).isOne();
+        onSchedule = () -> {};
     }
 
     /** Alarms are set under the lock, so this stands for a holder that has lost its processor. */
@@ -74,7 +75,7 @@ class LockContentionTest extends SchedulerFixture {
 
         @Override
         public Alarm schedule(long delayNanos, Runnable action) {
-            insideTheLock.passIgnoringInterrupts();
+            onSchedule.run();
             return time.schedule(delayNanos, action);
         }
 

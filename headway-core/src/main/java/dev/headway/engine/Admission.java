@@ -48,7 +48,7 @@ final class Admission {
         overall = new Limits(config.maxConcurrency(), false, timers);
         overall.setRateLimits(config.rateLimits());
         if (config.breaker() != null) {
-            overall.addBreaker(config.breaker(), () -> engine.onBreakerOpen(null));
+            overall.addBreaker(config.breaker(), () -> engine.tasks.onBreakerOpen(null));
         }
         if (config.adaptive() == Config.Adaptive.OVERALL) {
             overall.makeAdaptive(config.firstLimits().get(null), overall);
@@ -320,7 +320,7 @@ final class Admission {
 
     /** When slots will stand empty because no waiting task's key lets it start. A task of another key could use them. */
     long vacantAt() {
-        return engine.waiting > 0 && ready.first() == null ? overall.opensAt(Demand.USUAL, true) : NEVER;
+        return engine.tasks.waiting > 0 && ready.first() == null ? overall.opensAt(Demand.USUAL, true) : NEVER;
     }
 
     // Charging
@@ -356,7 +356,7 @@ final class Admission {
     private void logIfLearnedLimitIsBottleneck(KeyState key) {
         AdaptiveLimiter adaptive = hasLoggedBottleneck ? null : adaptiveOf(key);
         String finding =
-                adaptive == null ? null : adaptive.bottleneck(engine.waiting > overall.running(), timers.now());
+                adaptive == null ? null : adaptive.bottleneck(engine.tasks.waiting > overall.running(), timers.now());
         if (finding != null) {
             hasLoggedBottleneck = true;
             String message = "Scheduler \"" + engine.name()
@@ -416,7 +416,7 @@ final class Admission {
             KeyState key = partition != null ? partition : isForAll ? null : attempt.reportsTo;
             update(attempt, permit -> {
                 if (permit.key == key && permit.report(quota)) {
-                    engine.evictLater(key);
+                    engine.tasks.evictLater(key);
                 }
             });
         }

@@ -262,7 +262,7 @@ abstract class Attempt implements AttemptControl {
 
     @Override
     public final void releaseSlot() {
-        task.engine.change(() -> task.engine.releaseSlotsEarly(this));
+        task.engine.change(() -> task.engine.attempts.releaseSlotsEarly(this));
     }
 
     @Override
@@ -354,8 +354,8 @@ abstract class Attempt implements AttemptControl {
 
     @Override
     public final void holdSlotsUntil(CompletionStage<?> stage) {
-        if (task.engine.read(() -> task.engine.beginBody(this))) {
-            stage.whenComplete((value, failure) -> task.engine.change(() -> task.engine.endBody(this)));
+        if (task.engine.read(() -> task.engine.attempts.beginBody(this))) {
+            stage.whenComplete((value, failure) -> task.engine.change(() -> task.engine.attempts.endBody(this)));
         }
     }
 

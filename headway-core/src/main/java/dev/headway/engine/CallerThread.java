@@ -37,7 +37,7 @@ public final class CallerThread<T extends @Nullable Object> implements TaskFunct
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        engine.add(task).handle((value, failure) -> {
+        engine.tasks.add(task).handle((value, failure) -> {
             caller.inbox.wake();
             return caller;
         });

@@ -47,13 +47,13 @@ public final class Controls {
             overall.setRateLimits(limits);
             admission.markChanged(requireNonNull(engine.keys().find(null)));
             if (limits.stream().anyMatch(RateLimit::countsCost)) {
-                engine.evict(engine.openTasks());
+                engine.tasks.evict(engine.tasks.openTasks());
             }
         });
     }
 
     public int cancelWaiting() {
-        return engine.update(() -> engine.cancel(engine.openTasks(), false));
+        return engine.update(() -> engine.tasks.cancel(engine.tasks.openTasks(), false));
     }
 
     /** It may be changed at any time. */
@@ -83,7 +83,7 @@ public final class Controls {
         engine.change(() -> {
             overall.paused = false;
             engine.shutDown();
-            engine.cancelEverything();
+            engine.attempts.cancelEverything();
         });
     }
 
@@ -107,7 +107,7 @@ public final class Controls {
 
     private void evictPaused() {
         if (overall.paused || engine.keys().all().anyMatch(key -> key.limits.paused)) {
-            engine.evict(engine.openTasks());
+            engine.tasks.evict(engine.tasks.openTasks());
         }
     }
 
@@ -166,11 +166,11 @@ public final class Controls {
     }
 
     public Stats stats() {
-        return engine.read(engine::stats);
+        return engine.read(engine.tasks::stats);
     }
 
     public List<Task<?>> tasks() {
-        return Collections.unmodifiableList(engine.read(engine::openTasks));
+        return Collections.unmodifiableList(engine.read(engine.tasks::openTasks));
     }
 
     public Map<WaitReason, Integer> waitingByReason() {
@@ -187,6 +187,6 @@ public final class Controls {
     public String describe() {
         return engine.read(() ->
                 "scheduler \"" + engine.name() + "\" (limit " + overall.maxSlots + (overall.paused ? ", paused" : "")
-                        + (engine.isShutDown ? ", shut down" : "") + "): " + engine.stats());
+                        + (engine.isShutDown ? ", shut down" : "") + "): " + engine.tasks.stats());
     }
 }

@@ -79,7 +79,7 @@ final class Deadlines {
         Throwable timeout = task.attempts == 0 && task.key != null
                 ? Failures.waitTimeout(task, task.key, setting, limit)
                 : Failures.timeout(task, setting, limit, (Throwable) task.outcome);
-        engine.endTask(task, null, timeout, true);
+        engine.tasks.endTask(task, null, timeout, true);
     }
 
     void onSuccess(Attempt attempt) {

@@ -50,7 +50,7 @@ final class DeadlockDetector {
         JoinableFuture.prepareToWaitFor(awaited);
         if (!awaited.isDone() && engine.read(awaited::hasEnded)) {
             // This may be the very thread that was to complete it next.
-            engine.helpToPublish(awaited);
+            engine.tasks.helpToPublish(awaited);
         }
         if (awaited.isDone()
                 || !(CurrentAttempt.get() instanceof Attempt waiter)

@@ -188,7 +188,7 @@ final class FailurePolicy {
                 known == Verdict.THROTTLED && task.throttledRetries < throttledRetriesOf(retry, attempt);
         int number = isThrottledRetry
                 ? task.throttledRetries + 1
-                : Math.max(1, attempt.attempt() - task.throttledRetries - task.probes);
+                : Math.max(1, attempt.attempt() - task.throttledRetries - task.route.probes);
         boolean mayRetry = (isThrottledRetry || number <= retry.retries())
                 && known != Verdict.INCONCLUSIVE
                 && isSafeToRepeat(attempt, cause);

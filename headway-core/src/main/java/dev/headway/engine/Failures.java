@@ -44,13 +44,16 @@ public final class Failures {
     }
 
     static RejectedExecutionException rejection(ScheduledTask<?> task, String reason) {
-        return new RejectedExecutionException(task.describe() + " was refused: " + reason);
+        return new RejectedExecutionException(refused(task, reason));
+    }
+
+    private static String refused(ScheduledTask<?> task, String reason) {
+        return task.describe() + " was refused: " + reason;
     }
 
     static BreakerOpenException breakerOpen(
             ScheduledTask<?> task, String owner, Throwable lastFailure, @Nullable Duration retryAfter) {
-        return new BreakerOpenException(
-                task.describe() + " was refused: the breaker of " + owner + " is open", lastFailure, retryAfter);
+        return new BreakerOpenException(refused(task, "the breaker of " + owner + " is open"), lastFailure, retryAfter);
     }
 
     /** The refusal of a retry, with the failure that called for it. */
@@ -74,6 +77,18 @@ public final class Failures {
             System.getLogger("dev.headway").log(level, message, thrown);
         } catch (Throwable loggerFailure) {
             // A log handler is user code too, and there is nowhere left to report its failure.
+        }
+    }
+
+    /** A refusal that a smaller cost would avoid. */
+    static final class TooCostly extends RejectedExecutionException {
+        private static final long serialVersionUID = 1L;
+
+        final transient ScheduledTask<?> task;
+
+        TooCostly(ScheduledTask<?> task, String reason) {
+            super(refused(task, reason));
+            this.task = task;
         }
     }
 

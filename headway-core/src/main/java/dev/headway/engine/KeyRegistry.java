@@ -101,7 +101,7 @@ public final class KeyRegistry {
         List<String> names = task.options.keys();
         String partitionName = partitionOf(task);
         if (names.size() <= 1 && task.options.anyKey().isEmpty() && partitionName == null) {
-            task.route = Route.NONE;
+            task.route = task.route.withoutKeys();
             return names.isEmpty() ? unkeyed : open(names.get(0), given);
         }
         List<KeyState> keys = new ArrayList<>();
@@ -114,7 +114,7 @@ public final class KeyRegistry {
         if (partition != null) {
             keys.add(partition);
         }
-        task.route = new Route(List.copyOf(keys.subList(1, keys.size())), pool, partition);
+        task.route = task.route.through(List.copyOf(keys.subList(1, keys.size())), pool, partition);
         return keys.get(0);
     }
 
@@ -167,7 +167,7 @@ public final class KeyRegistry {
             key.awaitsLimits = config.keyLimits() != null;
         }
         if (name != null && config.breakerPerKey() != null) {
-            key.limits.addBreaker(config.breakerPerKey(), () -> engine.onBreakerOpen(key));
+            key.limits.addBreaker(config.breakerPerKey(), () -> engine.tasks.onBreakerOpen(key));
         }
         if (config.adaptive() == Config.Adaptive.PER_KEY) {
             key.limits.makeAdaptive(config.firstLimits().get(name), engine.admission.overall);
@@ -225,7 +225,7 @@ public final class KeyRegistry {
 
     /** The open tasks that have this key, or that run on it as a member of their pool, in the order added. */
     List<ScheduledTask<?>> tasksOf(KeyState key) {
-        List<ScheduledTask<?>> tasks = key.guests == 0 ? key.ownTasks() : engine.openTasks();
+        List<ScheduledTask<?>> tasks = key.guests == 0 ? key.ownTasks() : engine.tasks.openTasks();
         tasks.removeIf(task -> task.key != key
                 && !task.route.others.contains(key)
                 && (task.attempt == null || task.attempt.reportsTo != key));
@@ -235,7 +235,7 @@ public final class KeyRegistry {
 
     /** The open tasks for which a change to this key may matter. */
     List<ScheduledTask<?>> tasksAffectedBy(KeyState key) {
-        return key.memberships.isEmpty() ? tasksOf(key) : engine.openTasks();
+        return key.memberships.isEmpty() ? tasksOf(key) : engine.tasks.openTasks();
     }
 
     // What users ask
@@ -279,7 +279,7 @@ public final class KeyRegistry {
     public int cancel(String name, boolean runningToo) {
         return engine.update(() -> {
             KeyState key = find(name);
-            return key == null ? 0 : engine.cancel(tasksOf(key), runningToo);
+            return key == null ? 0 : engine.tasks.cancel(tasksOf(key), runningToo);
         });
     }
 
@@ -336,7 +336,7 @@ public final class KeyRegistry {
             engine.admission.markChanged(key);
             if ((key.limits.paused && engine.queuePolicy.keysStayPaused)
                     || !key.limits.rateLimits().equals(ratesBefore)) {
-                engine.evict(tasksAffectedBy(key));
+                engine.tasks.evict(tasksAffectedBy(key));
             }
         });
     }

@@ -40,7 +40,7 @@ public final class LimitedExecutor implements Executor {
                 command.run();
             }
         });
-        ScheduledTask<?> task = engine.add(new ScheduledTask<>(engine, work, options, options.priority()));
+        ScheduledTask<?> task = engine.tasks.add(new ScheduledTask<>(engine, work, options, options.priority()));
         if (task.isDone()
                 && task.attempts() == 0
                 && task.failure().orElse(null) instanceof RejectedExecutionException refusal) {

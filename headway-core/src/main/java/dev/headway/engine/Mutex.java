@@ -2,53 +2,64 @@ package dev.headway.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A lock for holds that are short and run no user code. */
+/**
+ * A lock for holds that are short and run no user code. It is not reentrant. Unlike a {@code ReentrantLock}, it is released
+ * even when the stack is full, because that takes no call: the holder clears {@link #owner}, and then calls {@link #wakeNext}.
+ */
 public final class Mutex {
-    /** Most holds are over long before a thread could be put to sleep and woken. */
-    private static final int SPINS = 100;
+    private static final long RETRY_NANOS = MILLISECONDS.toNanos(5);
 
-    private static final long RETRY_MILLIS = 5;
+    private static final AtomicReferenceFieldUpdater<Mutex, @Nullable Thread> OWNER =
+            AtomicReferenceFieldUpdater.newUpdater(Mutex.class, Thread.class, "owner");
 
-    private static final int FRAMES_TO_UNLOCK = 12;
+    volatile @Nullable Thread owner;
 
-    private final ReentrantLock lock = new ReentrantLock();
+    private final AbstractQueuedSynchronizer waiters = new AbstractQueuedSynchronizer() {
+        @Override
+        protected boolean tryAcquire(int unused) {
+            return tryLock();
+        }
+
+        @Override
+        protected boolean tryRelease(int unused) {
+            return true;
+        }
+    };
 
     public <R extends @Nullable Object> R get(Supplier<R> action) {
+        lock();
         try {
-            lock();
             return action.get();
         } finally {
-            unlock();
+            owner = null;
+            wakeNext();
         }
     }
 
     public void run(Runnable action) {
-        try {
-            lock();
+        get(() -> {
             action.run();
-        } finally {
-            unlock();
-        }
+            return true;
+        });
     }
 
-    /** Call it inside the {@code try}: a stack overflow can strike just after the lock was taken. */
     void lock() {
-        requireStack(FRAMES_TO_UNLOCK, 1, 2, 3, 4);
-        if (!lock.tryLock()) {
+        if (!tryLock()) {
             contend();
         }
     }
 
-    /**
-     * Overflows now if unlocking would. The JDK lends a full stack some room to take a lock, but not to reach {@code unlock}. The
-     * numbers are needed after the call, so that even a compiled frame has to hold them.
-     */
-    private static long requireStack(int frames, long a, long b, long c, long d) {
-        return frames == 0 ? 0 : ((requireStack(frames - 1, b, c, d, a) * a + b) * c) + d;
+    void wakeNext() {
+        waiters.release(1);
+    }
+
+    private boolean tryLock() {
+        return OWNER.compareAndSet(this, null, Thread.currentThread());
     }
 
     /**
@@ -56,28 +67,27 @@ public final class Mutex {
      * and then, or the timeouts that would free the carriers could never fire.
      */
     private void contend() {
-        for (int spins = 0; spins < SPINS; spins++) {
-            Thread.onSpinWait();
-            if (!lock.isLocked() && lock.tryLock()) {
-                return;
-            }
+        Thread thread = Thread.currentThread();
+        if (owner == thread) {
+            throw new IllegalStateException("a TimeSource must not call its scheduler from nanoTime or schedule");
         }
         boolean interrupted = false;
-        for (boolean locked = false; !locked; ) {
-            try {
-                locked = lock.tryLock(RETRY_MILLIS, MILLISECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
+        try {
+            while (owner != thread) {
+                try {
+                    waiters.tryAcquireNanos(1, RETRY_NANOS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    void unlock() {
-        if (lock.isHeldByCurrentThread()) {
-            lock.unlock();
+            if (interrupted) {
+                thread.interrupt();
+            }
+        } catch (Error afterLocking) {
+            if (owner == thread) {
+                owner = null;
+            }
+            throw afterLocking;
         }
     }
 }

@@ -87,8 +87,8 @@ final class QueuePolicy {
     }
 
     private static RuntimeException tooCostly(ScheduledTask<?> task, Optional<String> name, String limit) {
-        task.isTooCostly = true;
-        return Failures.rejection(task, "its " + cost(name) + " of " + task.demand.cost(name) + " exceeds " + limit);
+        return new Failures.TooCostly(
+                task, "its " + cost(name) + " of " + task.demand.cost(name) + " exceeds " + limit);
     }
 
     private static String cost(Optional<String> name) {
@@ -123,7 +123,7 @@ final class QueuePolicy {
     /** A producer always gets one place: with none, it would not have its turn beside tasks that wait for other limits. */
     boolean hasPlaceFor(ScheduledTask<?> task, KeyState key, boolean isProducer) {
         int least = isProducer ? 1 : 0;
-        if (engine.waiting < Math.max(config.maxWaiting(), least)
+        if (engine.tasks.waiting < Math.max(config.maxWaiting(), least)
                 && key.ownWaiting() < Math.max(maxWaitingOf(key), least)) {
             return true;
         }
@@ -131,7 +131,7 @@ final class QueuePolicy {
         return !isProducer
                 && engine.sharedLimit != null
                 && engine.sharedLimit.awaitsOnlyALease(
-                        task, key, engine.waiting - config.maxWaiting(), key.queue.size() - keyPlaces);
+                        task, key, engine.tasks.waiting - config.maxWaiting(), key.queue.size() - keyPlaces);
     }
 
     private int maxWaitingOf(KeyState key) {

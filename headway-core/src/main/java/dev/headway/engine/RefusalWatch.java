@@ -74,7 +74,7 @@ final class RefusalWatch {
                 subject + " has had nothing but refusals for " + Failures.text(giveUpAfter)
                         + ", and fails the tasks that wait",
                 streak);
-        return isForAll ? engine.openTasks() : engine.keys().tasksOf(key);
+        return isForAll ? engine.tasks.openTasks() : engine.keys().tasksOf(key);
     }
 
     void reset(Limits limits) {

@@ -20,10 +20,36 @@ final class Route {
     @Nullable
     KeyState member;
 
-    Route(List<KeyState> others, @Nullable KeyPool pool, @Nullable KeyState partition) {
+    /** The name of the member that its latest attempt had. */
+    @Nullable
+    String chosenKey;
+
+    /** How many of its attempts probed a broken member. They use up no retry. */
+    int probes;
+
+    private Route(List<KeyState> others, @Nullable KeyPool pool, @Nullable KeyState partition) {
         this.others = others;
         this.pool = pool;
         this.partition = partition;
+    }
+
+    /** The same task's route through other keys. */
+    Route through(List<KeyState> keys, @Nullable KeyPool newPool, @Nullable KeyState newPartition) {
+        Route route = new Route(keys, newPool, newPartition);
+        route.chosenKey = chosenKey;
+        route.probes = probes;
+        return route;
+    }
+
+    Route withoutKeys() {
+        return chosenKey == null ? NONE : through(List.of(), null, null);
+    }
+
+    void onStart() {
+        if (pool != null && member != null) {
+            chosenKey = member.name;
+            probes += pool.isAvoidableProbe(member) ? 1 : 0;
+        }
     }
 
     /** Whether attempts report to the first key, so that its breaker and its learned limit apply. */

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task: the caller's future, its state, and its links in a queue. Only the {@link Engine} changes its status, under the lock:
+ * A task: the caller's future, its state, and its links in a queue. Its status changes only under the lock:
  *
  * <pre>
  * WAITING     -> RUNNING | REJECTED (on arrival)
@@ -54,12 +54,6 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
     /** How many of its retries were a throttled attempt's own. */
     int throttledRetries;
 
-    /** How many of its attempts probed a broken member of its pool. They use up no retry. */
-    int probes;
-
-    /** Whether it has ended because a lowered limit or a reported quota is below its cost. */
-    boolean isTooCostly;
-
     /** The attempt that may still decide the outcome; null unless it is running. */
     @Nullable
     Attempt attempt;
@@ -73,7 +67,6 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
     KeyState key;
 
     Route route = Route.NONE;
-    private @Nullable String chosenKey;
     TaskQueue.Position position = TaskQueue.Position.IN_ORDER;
 
     // Its place in the queue, or among its key's tasks that run or back off.
@@ -126,7 +119,7 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
 
     @Override
     public final Optional<String> chosenKey() {
-        return engine.read(() -> Optional.ofNullable(chosenKey));
+        return engine.read(() -> Optional.ofNullable(route.chosenKey));
     }
 
     @Override
@@ -146,18 +139,18 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
 
     @Override
     public final boolean cancel(boolean mayInterruptIfRunning) {
-        return (!isDone() && engine.withdraw(this, null, Failures.cancellation(this), mayInterruptIfRunning))
+        return (!isDone() && engine.tasks.withdraw(this, null, Failures.cancellation(this), mayInterruptIfRunning))
                 || isCancelled();
     }
 
     @Override
     public final boolean complete(@Nullable T value) {
-        return engine.withdraw(this, value, null, true);
+        return engine.tasks.withdraw(this, value, null, true);
     }
 
     @Override
     public final boolean completeExceptionally(Throwable failure) {
-        return engine.withdraw(this, null, Causes.unwrapCompletion(requireNonNull(failure, "failure")), true);
+        return engine.tasks.withdraw(this, null, Causes.unwrapCompletion(requireNonNull(failure, "failure")), true);
     }
 
     /** The inherited version would set the result behind the engine's back. The form without an executor calls this. */
@@ -232,7 +225,7 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
         }
         options.namedCosts().forEach((name, cost) -> facts.add(name + " " + cost));
         if (attempts > 0) {
-            long most = options.retry().retries() + 1L + throttledRetries + probes;
+            long most = options.retry().retries() + 1L + throttledRetries + route.probes;
             facts.add((reason == null ? "" : "after ") + "attempt " + attempts + " of " + most);
         }
         return facts.toString();
@@ -253,8 +246,7 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
     final Attempt begin() {
         attempts += position == TaskQueue.Position.CONTINUED || attempts == Integer.MAX_VALUE ? 0 : 1;
         status = TaskStatus.RUNNING;
-        chosenKey = route.member == null ? null : route.member.name;
-        probes += route.pool != null && route.pool.isAvoidableProbe(requireNonNull(route.member)) ? 1 : 0;
+        route.onStart();
         Attempt begun = Attempt.of(this, requireNonNull(key));
         attempt = begun;
         return begun;
@@ -282,9 +274,9 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
         return status == TaskStatus.WAITING;
     }
 
-    /** Ask once it has ended. */
+    /** Whether it has ended because a lowered limit or a reported quota is below its cost. */
     public final boolean isTooCostly() {
-        return isTooCostly;
+        return cause() instanceof Failures.TooCostly refusal && refusal.task == this;
     }
 
     final boolean isWaiting() {

@@ -67,7 +67,7 @@ final class Waiters {
     }
 
     CompletableFuture<@Nullable Void> whenWaitingBelow(int threshold) {
-        return engine.waiting < threshold
+        return engine.tasks.waiting < threshold
                 ? done()
                 : forFewerWaiting
                         .computeIfAbsent(threshold, unused -> new FutureList<>())
@@ -114,7 +114,7 @@ final class Waiters {
     }
 
     void onQueueShrunk() {
-        while (!forFewerWaiting.isEmpty() && engine.waiting < forFewerWaiting.lastKey()) {
+        while (!forFewerWaiting.isEmpty() && engine.tasks.waiting < forFewerWaiting.lastKey()) {
             List<CompletableFuture<@Nullable Void>> woken =
                     forFewerWaiting.pollLastEntry().getValue().takeAll();
             // The first to wake takes the room and is the first to wait again, so the order must move on.

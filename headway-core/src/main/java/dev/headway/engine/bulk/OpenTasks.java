@@ -96,7 +96,7 @@ final class OpenTasks<R extends @Nullable Object> {
                 unlink(task);
             }
             Collections.reverse(open);
-            engine.cancelAll(open);
+            engine.tasks().cancelAll(open);
         }
     }
 

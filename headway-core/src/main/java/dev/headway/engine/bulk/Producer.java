@@ -191,7 +191,7 @@ final class Producer<I extends @Nullable Object, R extends @Nullable Object> {
     private void add(Item<I, R> item, GroupedTask<R> task) {
         if (context != null) {
             task.runIn(context);
-        } else if (!engine.giveContext(task)) {
+        } else if (!engine.tasks().giveContext(task)) {
             openTasks.follow(task, item);
             return;
         }
@@ -203,7 +203,7 @@ final class Producer<I extends @Nullable Object, R extends @Nullable Object> {
     void offer(GroupedTask<R> task, TaskOwner owner) {
         CompletableFuture<?> room;
         try {
-            room = engine.offer(task);
+            room = engine.tasks().offer(task);
         } catch (RuntimeException misfit) {
             owner.fail(misfit);
             return;

@@ -61,9 +61,9 @@ public final class TaskGroup<R extends @Nullable Object> {
         Place<R> place = lock.get(this::takePlace);
         try {
             if (openTasks.isCancelled()) {
-                engine.addCancelled(task);
+                engine.tasks().addCancelled(task);
             } else {
-                engine.add(task);
+                engine.tasks().add(task);
             }
         } catch (Throwable notAdded) {
             settle(null);
