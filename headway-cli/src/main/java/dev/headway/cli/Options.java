@@ -19,14 +19,11 @@ import dev.headway.cli.process.Launcher;
 import dev.headway.cli.process.Placeholders;
 import dev.headway.cli.proxy.ProxyFlags;
 import dev.headway.cli.text.Passwords;
-import dev.headway.cli.text.Problem;
 import dev.headway.cli.text.Text;
-import dev.headway.cli.text.Units;
 import dev.headway.limit.RateLimit;
 import dev.headway.task.Retry;
 import dev.headway.task.TaskOptions;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -457,7 +454,7 @@ final class Options {
                 body = logged.body;
             }
             if (headerArguments.isEmpty()) {
-                require(
+                OptionChecks.require(
                         logged.headerArguments.stream().noneMatch(header -> header.endsWith(Passwords.MASK)),
                         "the job log does not keep the values of headers: give -H again");
                 headerArguments = logged.headerArguments;
@@ -479,33 +476,10 @@ final class Options {
         if (download != null && !hasKeys()) {
             keys = Keys.parse("host");
         }
-        checkJobTemplate();
-        checkHttp();
-        checkRetries();
         if (redis == null && name != null) {
             redis = System.getenv(REDIS_VARIABLE);
         }
-        require(jobs == null || jobs >= 1, "--jobs must be at least 1, but was " + jobs);
-        require(jobsPerKey == null || jobsPerKey >= 1, "--jobs-per-key must be at least 1, but was " + jobsPerKey);
-        require(retries >= 0, "--retries must be at least 0, but was " + retries);
-        require(timeout == null || !timeout.isZero(), "--timeout must be at least 1ms; leave it out for none");
-        require(jobsPerKey == null || hasKeys(), "--jobs-per-key needs --key or --key-column");
-        require(ratesPerKey.isEmpty() || hasKeys(), "--rate-per-key needs --key or --key-column");
-        require(!resume || jobLog != null, "--resume needs --joblog");
-        require(!resumeAll || jobLog != null, "--resume-all needs --joblog");
-        require(
-                haltAfter == null || !failFast,
-                "--halt-after lets running jobs finish and --fail-fast cancels them: choose one");
-        require(redis == null || name != null, "--redis needs --name");
-        require(name == null || (redis != null && !redis.isEmpty()), "--name needs --redis or " + REDIS_VARIABLE);
-        require(lease == null || name != null, "--lease needs --redis and --name");
-        require(lease == null || lease.toSeconds() >= 1, "--lease must be at least 1s");
-        require(
-                name == null || jobs != null || jobsPerKey != null || !rates.isEmpty() || !ratesPerKey.isEmpty(),
-                "--name needs a limit to share: --jobs, --rate, --jobs-per-key or --rate-per-key");
-        if (timeline != null) {
-            requireWritableSvg(timeline.toAbsolutePath());
-        }
+        OptionChecks.check(this);
     }
 
     int slots() {
@@ -587,83 +561,9 @@ final class Options {
                 : retry.withThrottledRetries(THROTTLED_RETRIES);
     }
 
-    private void checkJobTemplate() {
-        require(!(csv && jsonl), "choose one of --csv and --jsonl");
-        require(
-                !(csv || jsonl || template || wholeLine != null) || !words.isEmpty() || url != null,
-                "--csv, --jsonl, --template and -I need a command after --, or --url");
-        require(!nulSeparated || !(csv || jsonl), "-0 does not go with --csv or --jsonl");
-        require(csv || (separator == null && !noHeader), "--separator and --no-header need --csv");
-        require(
-                separator == null || separator.matches("[^\"\r\n\\x{10000}-\\x{10ffff}]|tab|\\\\t"),
-                "--separator must be one character other than a quote, or tab");
-        require(keyColumn == null || csv || jsonl, "--key-column needs --csv or --jsonl");
-        require(keyColumn == null || keys == null, "choose one of --key and --key-column");
-        require(wholeLine == null || !wholeLine.isEmpty(), "-I needs some text");
-        require(
-                shell == null || words.isEmpty(),
-                "--shell is for lines that are commands: the command after -- runs without a shell");
-        require(download == null || (words.isEmpty() && shell == null), "--download runs no command");
-    }
-
-    private void checkHttp() {
-        require(url == null || (words.isEmpty() && shell == null), "--url runs no command");
-        require(
-                !usesHttp() || (throttleExit == null && retryOnExit == null),
-                "requests and downloads have no exit status for --throttle-exit or --retry-on-exit");
-        require(headerArguments.isEmpty() || usesHttp(), "-H needs --url, --download or --proxy-for");
-        require(
-                !headerArguments.contains("@-") || !readsStandardInput(),
-                "-H @- reads standard input, so name the list with -a");
-        require(
-                (url != null && download == null) || (method == null && !json && body == null && !resend),
-                "-X, --json, --body and --resend need --url, and do not go with --download");
-        require(
-                method == null || method.matches("(?i)(?!connect$)[a-z][a-z_-]*"),
-                "-X needs a method such as POST or PUT");
-        require(!json || body == null, "choose one of --json and --body");
-        require(!json || jsonl || (csv && !noHeader), "--json needs --jsonl, or --csv with a header");
-        require(!resend || keep() != History.Keep.NOTHING, "--resend needs --resume or --retry-failed");
-        require(
-                download != null || (output == null && !urlFolders && !contentDisposition),
-                "-o, --url-folders and --content-disposition need --download");
-        require(output == null || !urlFolders, "choose one of -o and --url-folders");
-    }
-
-    private void checkRetries() {
-        require(
-                throttleExit == null || (throttleExit >= 1 && throttleExit <= 255),
-                "--throttle-exit must be from 1 to 255, but was " + throttleExit);
-        require(retryOnExit == null || retries > 0, "--retry-on-exit needs --retries");
-        if (backoff != null) {
-            require(retries > 0 || throttleExit != null || usesHttp(), "--backoff needs --retries");
-            require(!retryDelay.isZero(), "--backoff cannot double a --retry-delay of 0");
-            require(
-                    backoff.compareTo(retryDelay) >= 0,
-                    "--backoff must be at least --retry-delay, which is " + Units.format(retryDelay));
-        }
-    }
-
     private static void add(List<String> arguments, boolean isSet, String argument) {
         if (isSet) {
             arguments.add(argument);
-        }
-    }
-
-    // The picture is written last: a mistake should show now, and a slip should not overwrite the list.
-    private static void requireWritableSvg(Path file) {
-        require(file.toString().toLowerCase(Locale.ROOT).endsWith(".svg"), "--timeline must name a .svg file");
-        Path folder = file.resolveSibling("");
-        require(
-                Files.exists(file)
-                        ? Files.isWritable(file) && !Files.isDirectory(file)
-                        : Files.isDirectory(folder) && Files.isWritable(folder),
-                "cannot write the timeline " + file + ": no such folder, or no permission");
-    }
-
-    private static void require(boolean condition, String otherwise) {
-        if (!condition) {
-            throw new Problem(otherwise);
         }
     }
 }
