@@ -42,6 +42,9 @@
     <maven.install.skip>false</maven.install.skip>
     <japicmp.skip>${maven.install.skip}</japicmp.skip>
 
+    <!-- Whether to leave out the tests' second pass with Spring Boot 3 and OkHttp 5. -->
+    <second-versions.skip>false</second-versions.skip>
+
     <!-- For the JVMs of the tests. Most end before the optimising compiler or a concurrent collector has paid off. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 

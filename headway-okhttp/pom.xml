@@ -68,6 +68,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <skip>${second-versions.skip}</skip>
               <reportNameSuffix>okhttp-5</reportNameSuffix>
               <systemPropertyVariables>
                 <expected.okhttp>5</expected.okhttp>

@@ -258,6 +258,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <skip>${second-versions.skip}</skip>
               <groups>spring-boot-3</groups>
               <reportNameSuffix>spring-boot-3</reportNameSuffix>
               <systemPropertyVariables>

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -314,6 +315,7 @@ class JobLogIT extends EndToEnd {
     }
 
     @Test
+    @Tag("long")
     void aLogThatDoesNotFitInMemoryIsRefusedWithTheWayOut() throws Exception {
         write(
                 "log",

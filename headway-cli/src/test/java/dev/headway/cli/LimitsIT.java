@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LimitsIT extends EndToEnd {
@@ -98,6 +99,7 @@ class LimitsIT extends EndToEnd {
     }
 
     @Test
+    @Tag("long")
     void longLinesAreReadOnlySoFarAheadAsMemoryAllows() throws Exception {
         write("list", "await go\n" + ("echo >> ran # " + "x".repeat(100_000) + "\n").repeat(500));
         Running run = start("HEADWAY_JAVA_OPTS=-Xmx40m headway -j2 -k -a list");

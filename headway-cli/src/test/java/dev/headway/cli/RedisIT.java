@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.headway.cli.text.Text;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RedisIT extends EndToEnd {
@@ -54,6 +55,7 @@ class RedisIT extends EndToEnd {
     }
 
     @Test
+    @Tag("long")
     void anOutageIsAnnouncedOnce() throws Exception {
         String url = "redis://:" + PASSWORD + "@" + startRedis();
         Running run = start("exec headway -j1 --name n --redis " + url);

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,6 +24,7 @@ class WaitingTest extends RedisFixture {
     private static final RateLimit HOURLY = RateLimit.of(1, HOUR);
 
     @Test
+    @Tag("long")
     void keysThatWaitAnHourCostNothingAndAFreeKeyTakesOneCall() throws InterruptedException {
         RedisLimit limit = limit(builder -> builder.rateLimitPerKey(HOURLY).lease(HOUR));
         Scheduler scheduler = scheduler(limit);
