@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +21,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may use it. Blocking tasks still run on real threads, which {@link #advance} does not wait for.
  */
 public final class VirtualTime implements TimeSource {
-    private record Entry(long at, long order, Runnable action) {}
+    private record Entry(long at, long order, Runnable action) implements Comparable<Entry> {
+        @Override
+        public int compareTo(Entry other) {
+            return at != other.at ? Long.compare(at, other.at) : Long.compare(order, other.order);
+        }
+    }
 
-    private final TreeSet<Entry> alarms =
-            new TreeSet<>(Comparator.comparingLong(Entry::at).thenComparingLong(Entry::order));
+    private final TreeSet<Entry> alarms = new TreeSet<>();
     private long now;
     private long alarmsSet;
 

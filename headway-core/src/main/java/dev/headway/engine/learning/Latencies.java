@@ -9,6 +9,8 @@ final class Latencies {
     /** Differences below so many seconds come from the machine itself, and are no sign of a queue. */
     private static final double RESOLUTION = 0.005;
 
+    private static final int BISECTIONS = 20;
+
     private double[] seconds = new double[0];
     private int added;
     private int timeouts;
@@ -47,10 +49,38 @@ final class Latencies {
         if (!(rank > 0 && rank < 1)) {
             return errors > 0 ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
         }
-        double[] differences = new double[pairs];
-        Arrays.setAll(differences, i -> seconds[i % size()] - other.seconds[i / size()]);
-        Arrays.sort(differences);
-        return differences[(int) (rank * pairs)] / other.mean();
+        // By bisection, since sorting all differences would hold the lock much longer.
+        double[] ours = sorted();
+        double[] theirs = other.sorted();
+        double low = ours[0] - theirs[theirs.length - 1];
+        double high = ours[ours.length - 1] - theirs[0];
+        for (int step = 0; step < BISECTIONS; step++) {
+            double middle = (low + high) / 2;
+            if (differencesUpTo(middle, ours, theirs) > rank * pairs) {
+                high = middle;
+            } else {
+                low = middle;
+            }
+        }
+        return high / other.mean();
+    }
+
+    private static int differencesUpTo(double most, double[] ours, double[] theirs) {
+        int count = 0;
+        int first = 0;
+        for (double our : ours) {
+            while (first < theirs.length && our - theirs[first] > most) {
+                first++;
+            }
+            count += theirs.length - first;
+        }
+        return count;
+    }
+
+    private double[] sorted() {
+        double[] sorted = Arrays.copyOf(seconds, size());
+        Arrays.sort(sorted);
+        return sorted;
     }
 
     double mean() {
