@@ -15,6 +15,7 @@ import dev.headway.task.TaskStatus;
 import dev.headway.task.ThrottledException;
 import dev.headway.testing.SchedulerFixture;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +75,7 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"50, 2000, 2000, 130, 40", "2000, 50, 60, 165, 25"})
+    @CsvSource({"50, 2000, 2000, 130, 40", "2000, 50, 60, 165, 25", "10000, 300, 20, 280, 40"})
     void aRateWithNoBurstIsNotTakenForOneAtATime(long gap, long reply, int count, long seconds, int mostRefused) {
         var scheduler = build(Scheduler.Builder::adaptive);
         gapMillis = gap;
@@ -99,6 +100,48 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
 
         assertThat(scheduler.stats().failed()).isZero();
         assertThat(scheduler.stats().succeeded()).isGreaterThan(10);
+    }
+
+    @Test
+    void aClientThatFillsEverySlotLetsALateOneIn() {
+        var first = build(Scheduler.Builder::adaptive);
+        cap = 6;
+        replyMillis = () -> 5000 + random.nextInt(5000);
+        addAll(3000, i -> first.add(this::call));
+        advanceTo(200_000);
+        var late = build(Scheduler.Builder::adaptive);
+        addAll(20, i -> late.add(this::call));
+
+        assertSucceedsBy(2400, 20, late);
+        assertThat(first.stats().waiting()).isPositive();
+    }
+
+    @Test
+    void aPaceThatIsTooLowRisesThoughBrokenTasksKeepComing() {
+        var scheduler = build(builder -> builder.adaptive(LearnedLimit.of(4, 10)));
+        gapMillis = 100;
+        replyMillis = () -> 50;
+        addAll(6000, i -> scheduler.add(() -> i % 200 == 100 ? refuse(new ThrottledException()) : call()));
+        advanceTo(60_000);
+        gapMillis = 25;
+
+        assertSucceedsBy(300, 5970, scheduler);
+    }
+
+    @Test
+    void aWindowThatCountsRefusalsIsUsedWellFromTheStart() {
+        var scheduler = build(Scheduler.Builder::adaptive);
+        var arrivals = new ArrayDeque<Long>();
+        replyMillis = () -> 50;
+        addAll(
+                2000,
+                i -> scheduler.add(() -> {
+                    arrivals.removeIf(at -> at <= time.nanoTime() - ms(10_000).toNanos());
+                    arrivals.add(time.nanoTime());
+                    return arrivals.size() > 200 ? refuse(new ThrottledException()) : call();
+                }));
+
+        assertSucceedsBy(125, 2000, scheduler);
     }
 
     @Test

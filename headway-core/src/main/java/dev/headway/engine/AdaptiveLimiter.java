@@ -157,9 +157,7 @@ final class AdaptiveLimiter implements Limiter {
         } else if (feedback.verdict() == Verdict.THROTTLED) {
             double pause = seconds(Timers.nanos(feedback.pause()));
             learner.onRefusal(
-                    sample,
-                    new Learner.Refusal(pause, feedback.wasThrottledBefore(), feedback.endsTask()),
-                    seconds(now));
+                    sample, new Learner.Refusal(pause, feedback.throttledBefore(), feedback.endsTask()), seconds(now));
         } else if (feedback.isTimeout()) {
             learner.onTimeout(sample, seconds(now));
         }

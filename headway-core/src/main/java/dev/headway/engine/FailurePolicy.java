@@ -45,7 +45,7 @@ final class FailurePolicy {
      * What limiters learn from an attempt.
      *
      * @param pause how long the other side asked to be left alone, or zero
-     * @param wasThrottledBefore whether an earlier attempt of the same task was
+     * @param throttledBefore how many earlier attempts of the same task were throttled
      * @param endsTask whether the failure is final
      */
     record Feedback(
@@ -55,12 +55,12 @@ final class FailurePolicy {
             boolean isTimeout,
             boolean failsBreaker,
             boolean failsKeyBreaker,
-            boolean wasThrottledBefore,
+            int throttledBefore,
             boolean endsTask) {
         static final Feedback SUCCESS = plain(Verdict.SUCCESS, null, Duration.ZERO);
 
         static Feedback plain(Verdict verdict, @Nullable Throwable failure, Duration pause) {
-            return new Feedback(verdict, failure, pause, false, false, false, false, false);
+            return new Feedback(verdict, failure, pause, false, false, false, 0, false);
         }
     }
 
@@ -267,7 +267,7 @@ final class FailurePolicy {
                 isTimeout || (verdict == Verdict.SERVER_FAILED && Causes.unwrap(failure) instanceof TimeoutException),
                 fails(config.breaker(), verdict, failure),
                 fails(keyBreaker(task), verdict, failure),
-                task.throttledRetries > 0,
+                task.throttledRetries,
                 endsTask);
     }
 

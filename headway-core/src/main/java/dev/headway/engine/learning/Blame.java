@@ -6,19 +6,20 @@ package dev.headway.engine.learning;
  */
 final class Blame {
     /** A server does not count the attempts that are on their way, so levels are blurred by this part. */
-    private static final double BLUR = 0.07;
+    private static final double BLUR = 0.05;
 
     /** A peak stands out from at least so many successes, and no more than this part of them has reached it. */
-    private static final int FEWEST = 8;
+    private static final int FEWEST = 10;
 
-    private static final double RARE = 0.2;
+    private static final double RARE = 0.15;
 
     // The evidence of one overload, and the most of all together.
     private static final double SAME_PEAK_AGAIN = 1;
-    private static final double OTHER_PEAK = -0.4;
+    private static final double NEVER_TAKEN = 2;
+    private static final double OTHER_PEAK = -0.5;
     private static final double CUT_DID_NOT_HELP = -0.7;
-    private static final double NO_PEAK = -1.5;
-    private static final double MOST_FOR_CAP = 4;
+    private static final double NO_PEAK = -1.3;
+    private static final double MOST_FOR_CAP = 5;
 
     /** A cap is the cheaper mistake, since a window that was cut for nothing soon grows back. */
     private double evidenceForCap = 1;
@@ -48,11 +49,6 @@ final class Blame {
         highest = 0;
     }
 
-    /** A probe was refused too, though it started with no more under way than the server had taken. */
-    void onProbeRefused() {
-        add(CUT_DID_NOT_HELP);
-    }
-
     void expectRate() {
         add(NO_PEAK);
     }
@@ -70,6 +66,9 @@ final class Blame {
         } else if (distance == 0 && asHigh == 0 && successes > 1 && successes < 2L * level) {
             return SAME_PEAK_AGAIN; // The slots filled up again, and stopped at the same level.
         } else if (successes >= FEWEST && level > meanLevel + (1 + Math.sqrt(meanLevel)) / 2) {
+            if (level > highest && distance <= blur) {
+                return NEVER_TAKEN;
+            }
             return asHigh <= RARE * successes ? ofPeak : OTHER_PEAK;
         }
         return level + refused.weight + 2 * blur > window.slots() ? CUT_DID_NOT_HELP : NO_PEAK;

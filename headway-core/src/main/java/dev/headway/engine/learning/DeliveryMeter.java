@@ -7,14 +7,11 @@ final class DeliveryMeter {
     /**
      * What the server took between two overloads.
      *
-     * @param wasUsedUp whether it then stayed shut for much of the time, as when a window of time is used up
+     * @param wasUsedUp whether it stayed shut for much of the time, as when a window of time is used up
      */
     record Delivery(long count, double rate, boolean wasUsedUp) {}
 
-    /** Fewer starts are a rough measurement, and it goes on through the next overload. */
-    static final int ENOUGH = 10;
-
-    private static final double MUCH_OF_THE_TIME = 0.15;
+    private static final double MUCH_OF_THE_TIME = 0.08;
 
     /** A long overload within so many seconds of another is no accident. Nor is one that lowers the rate to only this part. */
     private static final double RECENT = 120;
@@ -22,16 +19,21 @@ final class DeliveryMeter {
     private static final double PLAUSIBLE = 0.85;
 
     /** One of up to so many seconds is believed at once, since that costs little. */
-    private static final double BRIEF = 5;
+    private static final double BRIEF = 8;
+
+    /** This part of a pause is taken for a penalty, and not for time that the allowance needed. */
+    private static final double PENALTY = 0.7;
 
     private double since;
     private long takenBefore;
+    private double timeShut;
     private double lastShutAt = Double.NEGATIVE_INFINITY;
     private boolean wasDown;
 
     void restart(double time, long taken) {
         since = time;
         takenBefore = taken;
+        timeShut = 0;
     }
 
     /**
@@ -39,23 +41,27 @@ final class DeliveryMeter {
      * only the window does it again. So this returns null for a first long overload that would lower the rate.
      *
      * @param isLong whether it was, and no cap explains that
+     * @param isCap whether a cap is blamed for it
      * @param taken how many attempts the server has ever taken
      * @param knownRate infinity if there is none
      */
     @Nullable
-    Delivery measure(Backoff over, double endedAt, boolean isLong, long taken, double knownRate) {
+    Delivery measure(Backoff over, Sample admitted, boolean isLong, boolean isCap, long taken, double knownRate) {
         long count = Math.max(0, taken - takenBefore);
-        // A pause may be a penalty, and not the time that the allowance needed.
-        double rate = Math.max(1, count) / Math.max(1e-6, endedAt - since - over.paused() / 2);
-        boolean isFirst =
-                !wasDown && endedAt - over.first.startedAt > BRIEF && over.first.startedAt - lastShutAt > RECENT;
+        double endedAt = over.endedAt(admitted);
+        double length = endedAt - over.first.startedAt;
+        double rate = Math.max(1, count) / Math.max(1e-6, endedAt - since - PENALTY * over.paused());
+        boolean isFirst = !wasDown && length > BRIEF && over.first.startedAt - lastShutAt > RECENT;
+        boolean mayBeOutage = isLong && (count == 0 || (isFirst && rate < PLAUSIBLE * knownRate));
+        wasDown = mayBeOutage && (wasDown || count > 0);
         lastShutAt = isLong && count > 0 ? endedAt : lastShutAt;
-        if (isLong && (count == 0 || (isFirst && rate < PLAUSIBLE * knownRate))) {
-            wasDown |= count > 0;
-            return null;
+        timeShut += isLong ? length : 0;
+        Delivery delivery = new Delivery(count, rate, timeShut > MUCH_OF_THE_TIME * (endedAt - since));
+        // The first rate is measured from the very start. The last few starts alone could be a burst, or a lull.
+        if (Double.isFinite(knownRate) || count == 0 || !(mayBeOutage || isCap)) {
+            // Without a pause, nobody knows when a long overload ended, and a guess would spoil a short measurement.
+            restart(mayBeOutage || (isLong && over.paused() == 0) ? admitted.startedAt : endedAt, taken);
         }
-        wasDown = false;
-        return new Delivery(
-                count, rate, isLong && endedAt - over.first.startedAt > MUCH_OF_THE_TIME * (endedAt - since));
+        return mayBeOutage ? null : delivery;
     }
 }

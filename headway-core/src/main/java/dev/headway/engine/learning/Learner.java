@@ -15,10 +15,10 @@ public final class Learner {
      * What is known of a refusal.
      *
      * @param pause how long the server asked to be left alone, or 0
-     * @param isRepeat whether the same task was refused before
+     * @param repeats how often the same task was refused before
      * @param losesTask whether the task will not be retried
      */
-    public record Refusal(double pause, boolean isRepeat, boolean losesTask) {}
+    public record Refusal(double pause, int repeats, boolean losesTask) {}
 
     /** Few enough to be polite to any server. So many may also start in one instant, until there is a pace. */
     public static final int INITIAL_WINDOW = 4;
@@ -30,7 +30,7 @@ public final class Learner {
     private static final double SHORTEST_ROUND_TRIP = 1e-6;
 
     /** Starts are spaced at first at so many times the rate at which slots turn over. A pace far above that is of no use. */
-    private static final double FIRST_GAIN = 2;
+    private static final double FIRST_GAIN = 2.5;
 
     private static final double MOST_GAIN = 6;
 
@@ -41,10 +41,7 @@ public final class Learner {
     private static final double GAP_BEFORE_PROBE = 0.75;
 
     /** An overload is long from so many seconds, and so many gaps between starts. */
-    private static final double LONG = 2;
-
-    /** If noise is found within so many starts, the cuts so far were probably made for it. */
-    private static final int EARLY_STARTS = 1000;
+    private static final double LONG = 1.3;
 
     /** After so many seconds and round trips with no start or end, attempts are silent. */
     private static final double SILENCE = 60;
@@ -54,6 +51,7 @@ public final class Learner {
     private final Window window;
     private final Pace pace;
     private final QueueLimit queue;
+    private final QuietPeriod quiet;
     private final Blame blame = new Blame();
     private final DeliveryMeter meter = new DeliveryMeter();
 
@@ -95,12 +93,13 @@ public final class Learner {
      */
     public Learner(
             int slots, OptionalDouble rate, IntSupplier ceiling, double calendarAtZero, SplittableRandom random) {
+        quiet = new QuietPeriod(calendarAtZero);
         window = new Window(slots, ceiling, new ProbeInterval(random));
         pace = new Pace(new ProbeInterval(random));
         queue = new QueueLimit(slots, calendarAtZero);
         if (rate.isPresent()) {
             suggestRate(rate.getAsDouble());
-            pace.doubtLastCut();
+            pace.doubt();
         }
     }
 
@@ -144,11 +143,12 @@ public final class Learner {
         endOverloadIfOver(now);
         double time = earliestStart(attempts, weight, now);
         holdsWorkBack |= time > now;
-        return time;
+        return time <= now && staleUpTo > 0 && backoff == null ? quiet.opensAt(sendingRate(), now) : time;
     }
 
     private double earliestStart(int attempts, long weight, double now) {
-        boolean isPaced = backoff == null || backoff.keeps(pace.rate());
+        // Probes have intervals of their own. A slow pace would lengthen the overload, and that would slow the pace.
+        boolean isPaced = backoff == null || !backoff.isShut();
         double time =
                 Math.max(isPaced ? pace.opensAt(attempts, now) : 0, backoff == null ? 0 : backoff.opensAt(attempts));
         if (inUse == 0 && attempts == 1) {
@@ -160,9 +160,7 @@ public final class Learner {
         if (!pace.isLimit() && window.isUntried(inUse + weight)) {
             time = Math.max(time, lastStartAt + GAP_BEFORE_PROBE * roundTrip() * weight / Math.max(1, inUse));
         }
-        return Double.isFinite(pace.rate())
-                ? time
-                : Math.max(time, spacedUntil + (attempts - INITIAL_WINDOW) * spacing);
+        return pace.isLimit() ? time : Math.max(time, spacedUntil + (attempts - INITIAL_WINDOW) * spacing);
     }
 
     /** While an overload lasts, no more may run than the server had taken. */
@@ -198,7 +196,7 @@ public final class Learner {
         double turnoverTime = successes > 0 ? averageLatency : lastingSlots() > INITIAL_WINDOW ? LONGEST_SPACING : 0;
         spacing = Math.min(LONGEST_SPACING, turnoverTime * weight / lastingSlots() / FIRST_GAIN);
         spacedUntil = (inUse == weight ? now : Math.max(spacedUntil, now)) + spacing;
-        pace.onStart(sample, backoff == null ? MOST_GAIN * turnover() : 0);
+        pace.onStart(now, backoff == null ? MOST_GAIN * turnover() : 0);
         queue.onStart(sample, pace.isLimit(), roundTrip());
         bareNoise.onStart(sample);
         pauseNoise.onStart(sample);
@@ -235,18 +233,17 @@ public final class Learner {
         }
         sample.end(Sample.State.REFUSED, now);
         refusals++;
-        Backoff open = backoff != null ? backoff : weigh(sample, refusal);
+        // A task that was refused before may be broken, but not if the server has taken a few and refused most.
+        boolean isSuspect = refusal.repeats() > 0 && (2 * refusals <= starts || successes == 0);
+        Backoff open = backoff != null ? backoff : weigh(sample, refusal, isSuspect);
         firstAfterRefusal = starts + 1;
         // The count varies, or else a retry could always fall on the one turn that the server refuses.
         freshUpTo = starts + 1 + refusals % 4;
         if (open != null) {
             backoff = open;
-            boolean wasShut = open.isShut();
-            open.onRefusal(sample, refusal, 1 / sendingRate(), now);
+            open.onRefusal(sample, refusal, isSuspect, 1 / sendingRate(), now);
             open.slotsTaken = Math.min(open.slotsTaken, slotsTakenAt(sample));
-            if (successes > 0 && !wasShut && open.isShut()) {
-                blame.onProbeRefused();
-            } else if (successes == 0 && open.slotsTaken <= 1 && blame.isOnWindow()) {
+            if (successes == 0 && open.slotsTaken <= 1 && blame.isOnWindow()) {
                 blame.expectRate(); // The first starts came in one instant, and a rate with no burst takes just one.
             }
         }
@@ -263,25 +260,21 @@ public final class Learner {
     // Overloads
 
     /** Returns the overload that a refusal begins, or null if it is no evidence of one. */
-    private @Nullable Backoff weigh(Sample sample, Refusal refusal) {
+    private @Nullable Backoff weigh(Sample sample, Refusal refusal, boolean isSuspect) {
         if (sample.metQuota || sample.number <= staleUpTo) {
             return null;
         }
-        if (refusal.isRepeat()) {
+        Noise noise = refusal.pause() > 0 ? pauseNoise : bareNoise;
+        if (isSuspect) {
+            noise.onRepeat(refusal.repeats());
             if (sample.number != firstAfterRefusal) {
                 pace.returnTurn(false);
             }
             return null;
         }
-        Noise noise = refusal.pause() > 0 ? pauseNoise : bareNoise;
-        boolean wasKnown = noise.isKnown();
         if (noise.isOverload(sample)) {
             blame.onOverload(sample, window);
-            return new Backoff(sample, noise.isKnown() ? 2 : 0);
-        }
-        if (!wasKnown && noise.isKnown() && (starts < EARLY_STARTS || refusal.pause() > 0)) {
-            window.doubtLastCut();
-            pace.doubtLastCut();
+            return new Backoff(sample, noise.isKnown() ? 2 : 0, quiet);
         }
         if (refusal.pause() == 0) {
             pace.returnTurn(true);
@@ -304,29 +297,20 @@ public final class Learner {
         }
         backoff = null;
         staleUpTo = starts;
-        double endedAt = over.endedAt(admitted);
-        double length = endedAt - over.first.startedAt;
+        double length = over.endedAt(admitted) - over.first.startedAt;
         long taken = admitted.number - 1 - refusals;
         boolean isLong = length > LONG * Math.max(1, 1 / sendingRate());
         // A cap lets attempts in again as soon as others have ended.
         boolean isCap = blame.isOnWindow() && over.slotsTaken > 0 && (!isLong || length < LONG * roundTrip());
-        DeliveryMeter.Delivery delivery = meter.measure(over, endedAt, isLong && !isCap, taken, pace.limit());
+        DeliveryMeter.Delivery delivery = meter.measure(over, admitted, isLong && !isCap, isCap, taken, pace.limit());
         if (delivery == null) {
-            meter.restart(admitted.startedAt, taken);
             return;
-        }
-        if (delivery.count() >= DeliveryMeter.ENOUGH || (!isCap && (isLong || !pace.isLimit()))) {
-            // Without a pause, nobody knows when a long overload ended, and a guess would spoil a short measurement.
-            meter.restart(isLong && over.paused() == 0 ? admitted.startedAt : endedAt, taken);
         }
         long refused = refusals - over.first.refusalsBefore + over.forgiven;
         var cost = new ProbeInterval.Cost(
                 refused, length * Math.min(sendingRate(), delivery.rate()), over.lostTask, taken);
         if (isCap) {
             window.cutTo(over.slotsTaken, cost);
-            if (Double.isInfinite(pace.rate()) || over.first.wasPaced) {
-                pace.ease(Math.min(pace.rate(), MOST_GAIN / 2 * turnover()));
-            }
         } else {
             pace.cut(sendingRate(), delivery, cost);
             window.makeRoomFor(pace.rate() * roundTrip());

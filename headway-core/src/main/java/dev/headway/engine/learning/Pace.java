@@ -1,40 +1,41 @@
 package dev.headway.engine.learning;
 
 /**
- * The pacing rate: how fast attempts start. After a cut it climbs from a margin below the estimate to a margin above it, so
- * that the first half saves up what the second spends. If nothing is refused by then, it rises ever faster.
+ * The pacing rate: how fast attempts start. After a cut it returns to a margin below the estimate, as CUBIC does, and climbs to
+ * a margin above it, so that the first half saves up what the second spends. If nothing is refused by then, it rises ever faster.
  */
 final class Pace {
     /** Starts that a timer has delayed by up to so many seconds are made up for. */
-    private static final double TIMER_SLACK = 0.002;
+    private static final double TIMER_SLACK = 0.005;
 
     /** A start that comes so many seconds and half a gap after its time was held back by something else. */
     private static final double LATE = 0.02;
 
-    private static final double MARGIN = 0.03;
+    private static final double MARGIN = 0.035;
 
     /** A climb takes so many starts times the root of the rate, so that a slow client catches up, but no fewer than these. */
-    private static final double INTERVAL = 60;
+    private static final double INTERVAL = 75;
 
-    private static final double SHORTEST_INTERVAL = 120;
+    private static final double SHORTEST_INTERVAL = 70;
 
     /** At a low rate it takes a few starts and so many seconds, so that no cut lasts for hours. */
     private static final int FEW_STARTS = 20;
 
-    private static final double LONGEST_CLIMB = 300;
+    private static final double LONGEST_CLIMB = 600;
 
-    /** Past the climb, the excess over the estimate doubles so many times in each further one, or in so many seconds. */
-    private static final double DOUBLINGS = 4;
+    /** Past the climb, the excess over the estimate doubles so many times in each further one. */
+    private static final double DOUBLINGS = 3;
 
-    private static final double SHORTEST_SURGE = 6;
+    /** One start adds at most this part to the rate, and this part on the way back to the estimate. */
+    private static final double STEEPEST = 0.4;
 
-    /** One start adds at most this part to the rate, and at most one start a second. */
-    private static final double STEEPEST = 0.2;
+    private static final double STEEPEST_RETURN = 0.015;
+
+    /** The rate grows by its own size in no less than so many seconds, plus the time that the server takes to answer that. */
+    private static final double QUICKEST = 4;
 
     /** A refusal just below a measured rate comes from other clients. All then climb so many times as slowly. */
-    private static final double CROWDED = 2.5;
-
-    private static final double EASED = 0.75;
+    private static final double CROWDED = 2;
 
     /** Of a turn that was lost to a refusal, at most this part of a gap is made up for. */
     private static final double MOST_MADE_UP = 0.3;
@@ -61,7 +62,7 @@ final class Pace {
         this.interval = interval;
     }
 
-    /** Infinity until the first overload. */
+    /** Infinity until the server has been seen to limit it. */
     double rate() {
         return rate;
     }
@@ -71,7 +72,6 @@ final class Pace {
         return isLimit() ? estimate.value : Double.POSITIVE_INFINITY;
     }
 
-    /** Otherwise it only spaces the starts. */
     boolean isLimit() {
         return estimate.value > 0;
     }
@@ -87,54 +87,52 @@ final class Pace {
     }
 
     /** Notes a start. The rate rises only while it holds work back, and not beyond the most that is of use. */
-    void onStart(Sample sample, double mostOfUse) {
-        double now = sample.startedAt;
+    void onStart(double now, double mostOfUse) {
         lastStartAt = now;
-        sample.wasPaced =
-                heldUntil >= due - TIMER_SLACK && now < due + Math.max(LATE, 0.5 / rate) && Double.isFinite(rate);
-        if (sample.wasPaced && now >= frozenUntil && rate < mostOfUse) {
-            age++;
-            double surge = Math.max(
-                    Math.min(length, usualInterval()), Math.max(SHORTEST_SURGE, estimate.horizon) * estimate.value);
-            double margins = age < length ? 2 * age / length - 1 : Math.pow(2, DOUBLINGS * (age - length) / surge);
-            rate = Math.min(middle * (1 + MARGIN * margins), rate + Math.min(STEEPEST * rate, 1));
+        boolean wasPaced = isLimit() && heldUntil >= due - TIMER_SLACK && now < due + Math.max(LATE, 0.5 / rate);
+        if (wasPaced && now >= frozenUntil && rate < mostOfUse) {
+            rise();
         }
-        double slack = makesUp ? MOST_MADE_UP / rate : sample.wasPaced || 1 / rate < TIMER_SLACK ? TIMER_SLACK : 0;
+        double slack = makesUp ? MOST_MADE_UP / rate : wasPaced || 1 / rate < TIMER_SLACK ? TIMER_SLACK : 0;
         due = Math.max(due, now - slack) + 1 / rate;
         makesUp = false;
     }
 
+    private void rise() {
+        age++;
+        double margins = age < length
+                ? 2 * age / length - 1
+                : Math.pow(2, DOUBLINGS * (age - length) / Math.min(length, usualInterval()));
+        double steepest = rate < middle * (1 - MARGIN) ? STEEPEST_RETURN : STEEPEST;
+        double step = Math.min(steepest * rate, 1 / (QUICKEST + estimate.horizon));
+        rate = Math.min(middle * (1 + MARGIN * margins), rate + step);
+    }
+
     /** Lets the next task take the turn of one that was refused. If the lost time is made up too, a full server refuses again. */
     void returnTurn(boolean makeUp) {
-        due -= 1 / rate;
         makesUp = makeUp;
+        due -= 1 / rate;
+        heldUntil = Double.NEGATIVE_INFINITY; // That is no reason to rise.
     }
 
     void cut(double refusedRate, DeliveryMeter.Delivery delivery, ProbeInterval.Cost cost) {
-        boolean isEarly = isLimit() && age < length / 2;
+        boolean isEarly = isLimit() && (age < length / 2 || rate < middle);
         estimate.onOverload(refusedRate, delivery, isEarly);
         double starts = interval.next(
                 usualInterval() * (isEarly && estimate.isConfirmed ? CROWDED : 1), estimate.isConfirmed, cost);
-        climb(estimate.value, Math.max(starts, estimate.horizon * estimate.value));
+        climb(estimate.value, Math.max(starts, estimate.horizon * estimate.value), estimate.resumeAt);
     }
 
-    /** For an overload that the window explains. Haste may have had a part in it, so starts are spaced out for a moment. */
-    void ease(double refusedRate) {
-        estimate.set(0);
-        climb(EASED * refusedRate, FEW_STARTS / 2.0);
-        age = length;
-    }
-
-    /** Takes a rate that the server or the user has stated. That has no error, so the climb is a third as steep. */
+    /** Takes a rate that the server has stated. That has no error, so the climb is a third as steep. */
     void set(double stated) {
         estimate.set(stated);
-        climb(stated, 3 * usualInterval());
+        climb(stated, 3 * usualInterval(), stated);
         age = length / 3;
         rate = stated * (1 - MARGIN / 3);
     }
 
     /** Ends the climb, and surges from here. */
-    void doubtLastCut() {
+    void doubt() {
         middle = rate;
         length = Math.min(length, Math.min(FEW_STARTS, DOUBLINGS * (1 + rate)));
         age = length;
@@ -143,7 +141,7 @@ final class Pace {
     /** Falls back to below the estimate, when the server says that it has nothing to spare. A surge goes on. */
     void beginClimbAgain() {
         if (isLimit() && age <= length) {
-            climb(middle, length);
+            climb(middle, length, middle);
         }
     }
 
@@ -156,11 +154,11 @@ final class Pace {
         return Math.min(usual, FEW_STARTS + LONGEST_CLIMB * estimate.value);
     }
 
-    private void climb(double around, double starts) {
+    private void climb(double around, double starts, double from) {
         middle = around;
         length = Math.max(1, starts);
         age = 0;
-        rate = around * (1 - MARGIN);
+        rate = from * (1 - MARGIN);
         due = lastStartAt + 1 / rate;
     }
 }

@@ -14,10 +14,10 @@ final class ProbeInterval {
     record Cost(long refusals, double starts, boolean lostTask, long experience) {}
 
     /** So many attempts make up for each refusal after the first, counting up to so many, and for each start that was lost. */
-    private static final double PER_REFUSAL = 90;
+    private static final double PER_REFUSAL = 200;
 
-    private static final int MOST_REFUSALS = 5;
-    private static final double PER_START = 20;
+    private static final int MOST_REFUSALS = 4;
+    private static final double PER_START = 30;
 
     /** After a lost task, probes are so many times rarer. */
     private static final double FOR_LOST_TASK = 10;
@@ -25,7 +25,7 @@ final class ProbeInterval {
     /** A new cut lasts this part of the usual interval, of all experience if that is less, or of the last interval. */
     private static final double WHEN_NEW = 0.3;
 
-    private static final double GROWTH = 3;
+    private static final double GROWTH = 2.5;
 
     private final SplittableRandom random;
     private double last;

@@ -5,30 +5,39 @@ package dev.headway.engine.learning;
  * and the pace that it refused. With a burst allowance it is the former, and with none the latter. A hopeful guess finds out.
  */
 final class RateEstimate {
-    /** A hopeful guess is this part of the refused pace, and no more than so many times what was delivered. */
-    private static final double HOPE = 0.92;
+    /** An overload leaves this part of the refused pace, and of the proven rate. */
+    private static final double BETA = 0.92;
 
-    private static final double MOST_HOPE = 3;
+    /** A hopeful guess is no more than so many times what was known. Up to this many times the delivery, it is no risk. */
+    private static final double MOST_HOPE = 4;
 
-    /** After one has failed, so many overloads get a guess in the middle. */
-    private static final int DOUBTS = 4;
+    private static final double NO_RISK = 1.1;
 
-    /** A pace of so many times the delivery shows that the server answers late to a rise. */
-    private static final double OVERSHOT = 1.8;
-
-    /** Rates within this part of each other are the same. */
-    private static final double SAME = 0.15;
-
-    /** An overload within so many starts shows that the cut was too mild. The next is deeper, down to this part. */
-    private static final int AT_ONCE = 40;
+    /** So many successes prove a rate. An overload within fewer shows that the cut was too mild, and the next is deeper. */
+    private static final int ENOUGH = 32;
 
     private static final double DEEPEST = 0.5;
+
+    /** What a used-up window delivered is too low, since nobody knows when it ended. This part of the proven rate stays. */
+    private static final double KEPT_IF_USED_UP = 0.8;
+
+    /** Rates within this part of each other are the same. */
+    private static final double SAME = 0.25;
+
     private static final double SLOWEST = 1.0 / 120;
+
+    /** A pace of so many times the delivery shows that the server answers late to a rise. */
+    private static final double OVERSHOT = 1.9;
+
     private static final double FIRST_HORIZON = 15;
     private static final double LONGEST_HORIZON = 120;
+    private static final double HORIZON_DECAY = 0.9;
 
     /** 0 until the server has been seen to limit it. */
     double value;
+
+    /** The pace after the last overload. It may be far lower: a server goes on refusing for a burst until it has forgotten it. */
+    double resumeAt;
 
     /** Whether the last overload left it about as it was. */
     boolean isConfirmed;
@@ -37,58 +46,39 @@ final class RateEstimate {
     double horizon;
 
     private double delivered;
-
-    /** The most that was delivered over a whole climb, of late. */
-    private double settled;
-
-    private double kept = HOPE;
-    private int doubts;
-    private boolean isHopeful;
+    private double proven;
+    private double kept = BETA;
 
     void set(double rate) {
         value = rate;
         delivered = rate;
+        proven = rate;
     }
 
-    /** Whether the server has been seen to take this pace. In the first half of a climb, it has unless that began with a hope. */
+    /** Whether the server has been seen to take this pace. Early in a climb it has, unless that began with a hope. */
     boolean isSafe(double pace, boolean isEarly) {
-        return pace <= delivered || (isEarly && !isHopeful);
+        return pace <= delivered || (isEarly && value <= NO_RISK * delivered);
     }
 
-    /** An early overload is one in the first half of a climb, below the estimate. */
+    /** An early overload is one at a pace below the estimate. */
     void onOverload(double refused, DeliveryMeter.Delivery delivery, boolean isEarly) {
-        double measured = Math.min(refused, delivery.rate());
-        double known = Math.min(value, refused);
-        boolean hasRisen = measured > (1 + SAME) * settled;
-        boolean wasLate = delivery.wasUsedUp() || (!isEarly && refused > OVERSHOT * measured);
-        // A server that remembers a burst goes on refusing for it, and what it delivers meanwhile is too low.
-        boolean remembers = doubts > 0 && horizon * value > AT_ONCE;
-        double least;
-        if (delivery.wasUsedUp() || ((wasLate || (remembers && !isEarly)) && !hasRisen)) {
-            least = (1 - 2 * SAME) * known;
-        } else if (isEarly) {
-            boolean isAtOnce = delivery.count() < AT_ONCE;
-            doubts = isHopeful ? DOUBTS : doubts;
-            kept = isAtOnce ? Math.max(DEEPEST, kept * kept) : HOPE;
-            least = kept * (isHopeful && isAtOnce ? Math.min(known, Math.sqrt(delivered * known) / kept) : known);
-            settled *= HOPE;
-            least = remembers ? Math.max(least, Math.min(settled, HOPE * known)) : least;
-        } else {
-            kept = HOPE;
-            double guess = --doubts < 0 || hasRisen ? HOPE * refused : Math.sqrt(measured * refused) * HOPE;
-            least = Math.min(guess, MOST_HOPE * Math.max(measured, known));
-        }
-        double next = Math.max(SLOWEST, Math.max(measured, least));
-        double longest = delivery.wasUsedUp()
-                ? LONGEST_HORIZON
-                : Math.min(LONGEST_HORIZON, Math.max(FIRST_HORIZON, 1.5 * horizon));
-        horizon = wasLate ? Math.min(longest, Math.max(horizon, 2 * delivery.count() / next)) : 0.95 * horizon;
-        isHopeful = !isEarly && next > 1.1 * measured;
+        delivered = Math.min(refused, delivery.rate());
+        boolean isEnough = delivery.count() >= ENOUGH;
+        kept = isEarly && !isEnough ? Math.max(DEEPEST, kept * kept) : BETA;
+        double guess = delivery.wasUsedUp()
+                ? KEPT_IF_USED_UP * Math.min(proven, refused)
+                : Math.min(kept * refused, MOST_HOPE * Math.max(delivered, value));
+        resumeAt = Math.max(SLOWEST, Math.max(delivered, guess));
+        proven = Math.max(isEnough ? delivered : 0, BETA * proven);
+
+        double next = Math.max(resumeAt, proven);
         isConfirmed = Math.abs(next - value) <= SAME * value;
-        settled = isEarly || delivery.count() < DeliveryMeter.ENOUGH
-                ? settled
-                : Math.max(measured, (isConfirmed && !remembers ? 0 : HOPE) * settled);
-        delivered = measured;
         value = next;
+        if (delivery.wasUsedUp() || (!isEarly && refused > OVERSHOT * delivered)) {
+            double longest = delivery.wasUsedUp() ? LONGEST_HORIZON : Math.max(FIRST_HORIZON, 2 * horizon);
+            horizon = Math.min(Math.min(LONGEST_HORIZON, longest), Math.max(horizon, delivery.count() / value));
+        } else {
+            horizon *= HORIZON_DECAY;
+        }
     }
 }

@@ -23,9 +23,6 @@ public final class Sample {
     /** The refusals that were known when it started. */
     long refusalsBefore;
 
-    /** Whether it had to wait for the pace. */
-    boolean wasPaced;
-
     /** Whether it started at a load that the server is known to have taken. */
     boolean wasSafe;
 

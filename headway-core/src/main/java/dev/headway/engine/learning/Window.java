@@ -8,21 +8,21 @@ final class Window {
     static final int FEW = 3;
 
     /** What it has gained since the last cut doubles in so many seconds, but grows at most fourfold in a round trip. */
-    private static final double DOUBLING = 0.4;
+    private static final double DOUBLING = 0.5;
 
     private static final double MOST_GROWTH = 3;
 
-    /** Above a limit that has been met twice, or has lost a task, it grows more gently. */
+    /** Above a limit that has lost a task, it grows more gently. */
     private static final double GENTLE_GROWTH = 1;
 
     /** The successes between probes, times the root of the size. The root lets a client with few slots catch up. */
-    private static final double INTERVAL = 100;
+    private static final double INTERVAL = 90;
 
     /** For a new cut, the interval counts as no more than so many round trips. */
     private static final double ROUND_TRIPS_WHEN_NEW = 10;
 
     /** Two cuts within this part of each other have met the same limit. */
-    private static final double SAME = 0.15;
+    private static final double SAME = 0.2;
 
     private final IntSupplier ceiling;
     private final ProbeInterval interval;
@@ -86,7 +86,7 @@ final class Window {
         boolean isConfirmed = Math.abs(slots - threshold) <= tolerance;
         threshold = Math.min(slots(), slots);
         size = threshold;
-        isGentle = isConfirmed || cost.lostTask();
+        isGentle = cost.lostTask();
         passes = 0;
         steady = 0;
         double usual = INTERVAL * Math.sqrt(size);
@@ -96,10 +96,6 @@ final class Window {
     /** Gets out of the way of a pace that keeps so many slots busy on average, and three standard deviations more at times. */
     void makeRoomFor(double busy) {
         size = Math.max(size, busy + 3 * Math.sqrt(busy) + 1);
-        doubtLastCut();
-    }
-
-    void doubtLastCut() {
         rest = 0;
         isGentle = false;
     }
