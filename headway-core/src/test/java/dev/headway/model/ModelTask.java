@@ -52,7 +52,7 @@ final class ModelTask {
     }
 
     long rank() {
-        return goesLast ? priority - 1_000_000L : priority;
+        return goesLast ? priority - (1L << 40) : priority;
     }
 
     boolean goesBefore(ModelTask other) {

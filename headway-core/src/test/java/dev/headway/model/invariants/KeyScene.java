@@ -87,6 +87,9 @@ final class KeyScene implements SchedulerListener {
         List<Key> remembered = scheduler.keys();
         for (ExpectedKey key : keys) {
             Key view = scheduler.key(key.name);
+            if (!remembered.contains(view) && key.limits().rateLimits().isEmpty()) {
+                key.onRecord.clear(); // With no rate, nothing keeps an idle key's starts on record.
+            }
             checkWaiting(key);
             checkView(key, view);
             boolean mayBeForgotten = key.isIdle() && !key.paused && key.set == null;
