@@ -116,6 +116,36 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
         assertThat(first.stats().waiting()).isPositive();
     }
 
+    @ParameterizedTest
+    @CsvSource({"700", "1300", "2100"})
+    void aPoolGoesOnIfALearnedLimitShutsWhileAnotherLimitHoldsItBack(long millis) {
+        var scheduler = build(Scheduler.Builder::adaptivePerKey);
+        cap = 2;
+        replyMillis = () -> 20;
+        addAll(60, i -> scheduler.add(this::call, options().withKey(i % 2 == 0 ? "a" : "b")));
+        assertSucceedsBy(60, 60, scheduler);
+
+        scheduler.setRateLimits(RateLimit.of(1, ms(millis)));
+        addAll(200, i -> scheduler.add(this::call, options().withAnyKey("a", "b")));
+
+        assertSucceedsBy(600, 260, scheduler);
+    }
+
+    @Test
+    void aBanThatEachRequestRenewsIsWaitedOut() {
+        var scheduler = build(Scheduler.Builder::adaptive);
+        long ban = ms(45_000).toNanos();
+        nextAt = ban;
+        addAll(
+                100,
+                i -> scheduler.add(() -> {
+                    nextAt = time.nanoTime() < nextAt ? time.nanoTime() + ban : 0;
+                    return call();
+                }));
+
+        assertSucceedsBy(400, 100, scheduler);
+    }
+
     @Test
     void aPaceThatIsTooLowRisesThoughBrokenTasksKeepComing() {
         var scheduler = build(builder -> builder.adaptive(LearnedLimit.of(4, 10)));
@@ -297,5 +327,18 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
         assertThat(log.messages()).isEmpty();
         advanceTo(700_000);
         assertThat(log.messages()).singleElement().asString().contains("2 at once", "more at once were refused");
+    }
+
+    @Test
+    void aLearnedLimitIsNotBlamedForWhatASetOneHoldsBack() {
+        var scheduler = build(builder -> builder.adaptive().rateLimit(RateLimit.of(1, ms(100))));
+        gapMillis = 300;
+        addAll(1500, i -> scheduler.add(this::call));
+        advanceTo(60_000);
+        scheduler.setRateLimits(RateLimit.of(1, ms(1300)));
+
+        advanceTo(700_000);
+        assertThat(scheduler.learnedLimit().orElseThrow().startsPerSecond()).isPresent();
+        assertThat(log.messages()).isEmpty();
     }
 }

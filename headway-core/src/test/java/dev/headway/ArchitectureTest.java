@@ -42,7 +42,7 @@ class ArchitectureTest {
 
     /** They are used under the lock only. */
     private static final String SINGLE_THREADED =
-            "dev\\.headway\\.engine\\.(learning\\..*|(\\w*Limiter|Admission|CircuitBreaker|Deadlines|FairQueue|Heap|KeyState|Limits|TaskQueue|Timers)(\\$.*)?)";
+            "dev\\.headway\\.engine\\.(learning\\..*|(\\w*Limiter|Admission|CircuitBreaker|Deadlines|FairQueue|Heap|KeyPool|KeyState|Limits|Partitions|QueuePolicy|RefusalWatch|Route|TaskQueue|Timers|WaitReasons)(\\$.*)?)";
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .importUrl(Scheduler.class.getProtectionDomain().getCodeSource().getLocation());

@@ -43,6 +43,8 @@ final class AdaptiveLimiter implements Limiter {
     private final QuotaPace startsPace;
     private final QuotaPace costPace;
     private long forgetAt = AT_ONCE;
+    private long shutUntil;
+    private long lastStartAt;
     private long heldBackAt;
     private long bottleneckSince = NEVER;
     private @Nullable LearnedLimit told;
@@ -129,7 +131,9 @@ final class AdaptiveLimiter implements Limiter {
     @Override
     public long opensAt(Demand demand, long now) {
         long time = nanos(learner.opensAt((int) demand.starts(), demand.weight(), seconds(now)));
-        heldBackAt = time > now ? now : heldBackAt;
+        if (demand.starts() == 1) {
+            shutUntil = time > now ? time : Math.min(shutUntil, now);
+        }
         return time;
     }
 
@@ -146,6 +150,9 @@ final class AdaptiveLimiter implements Limiter {
 
     @Override
     public void onStart(Limits.Permit permit, long now) {
+        // Where another limit has held the start up for longer, that one is the bottleneck.
+        heldBackAt = now - shutUntil < shutUntil - lastStartAt ? now : heldBackAt;
+        lastStartAt = now;
         permit.sample = learner.start((int) permit.demand.weight(), seconds(now));
     }
 

@@ -244,8 +244,8 @@ final class Admission {
                 refresh();
             }
             ScheduledTask<?> task = overall.hasRoom() ? nextInLine() : null;
-            if (task == null ? !reopened.isEmpty() && overall.hasRoom() : blockerOf(task) != null) {
-                // Another start has taken the room of one of its other keys, or more lists can be released.
+            if (task == null ? !reopened.isEmpty() && overall.hasRoom() : isHeldBackAgain(task)) {
+                // Its key does not belong in line any more, or more lists can be released.
                 Optional.ofNullable(ready.first()).ifPresent(this::markChanged);
                 continue;
             }
@@ -261,6 +261,13 @@ final class Admission {
             dequeue(task);
             enqueue(task, TaskQueue.Position.LAST);
         }
+    }
+
+    /** While it stood in line, another start may have taken the room of one of its other keys, or a learned limit may have fallen. */
+    private boolean isHeldBackAgain(ScheduledTask<?> task) {
+        KeyState key = requireNonNull(task.key);
+        boolean mayHaveFallen = key.limits.adaptive() != null || key instanceof KeyPool;
+        return blockerOf(task) != null || (mayHaveFallen && !timers.hasCome(opensAt(key, task, task.demand)));
     }
 
     /** A learned limit may want another task with the same needs to go first, as its probe. */
@@ -288,10 +295,11 @@ final class Admission {
         if (!overall.hasRoom() || !reopened.isEmpty() || (key.guestsGoFirst && key.hasGuestAheadOf(task))) {
             return false;
         }
+        long priority = TaskQueue.priorityOf(task);
         ScheduledTask<?> ofItsKey = key.queue.first();
         ScheduledTask<?> next = nextInLine();
-        return (ofItsKey == null || (task.priority > TaskQueue.priorityOf(ofItsKey) && !key.settings.isStrictOrder()))
-                && (next == null || task.priority > TaskQueue.priorityOf(next))
+        return (ofItsKey == null || (priority > TaskQueue.priorityOf(ofItsKey) && !key.settings.isStrictOrder()))
+                && (next == null || priority > TaskQueue.priorityOf(next))
                 && allows(task, key);
     }
 

@@ -47,7 +47,7 @@ public final class Failures {
         return new RejectedExecutionException(refused(task, reason));
     }
 
-    private static String refused(ScheduledTask<?> task, String reason) {
+    static String refused(ScheduledTask<?> task, String reason) {
         return task.describe() + " was refused: " + reason;
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A limit beyond a count of slots, on the scheduler or on one key. Used under the lock. */
 interface Limiter {
-    /** The demand cannot be met before this time: {@link Timers#NEVER} if an attempt must end first. */
+    /** The demand cannot be met before this time: {@link Timers#NEVER} if an attempt must end first. Time alone must not shut it again. */
     long opensAt(Demand demand, long now);
 
     /** Why a task waits while this is shut. */

@@ -69,7 +69,7 @@ public final class Mutex {
     private void contend() {
         Thread thread = Thread.currentThread();
         if (owner == thread) {
-            throw new IllegalStateException("a TimeSource must not call its scheduler from nanoTime or schedule");
+            throw new IllegalStateException("the lock is not reentrant, so a TimeSource must not call its scheduler");
         }
         boolean interrupted = false;
         try {

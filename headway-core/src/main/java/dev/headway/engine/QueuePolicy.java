@@ -144,7 +144,6 @@ final class QueuePolicy {
                 ? "the queue of " + key.describe() + " is full (its maxWaiting is " + maxWaitingOf(key) + ")"
                 : "the queue is full (maxWaiting is " + config.maxWaiting() + ")";
         Duration retryAfter = engine.waitReasons.timeUntilAllowed(task, key).orElse(null);
-        return new QueueFullException(
-                task.describe() + " was refused: " + reason, isKeys ? key.name : null, retryAfter);
+        return new QueueFullException(Failures.refused(task, reason), isKeys ? key.name : null, retryAfter);
     }
 }

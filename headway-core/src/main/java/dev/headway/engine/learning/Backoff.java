@@ -13,13 +13,15 @@ final class Backoff {
     /** The first probe is waited for no longer than this, since refusals may be as slow as answers. */
     private static final double FIRST_WAIT = 0.1;
 
-    /** Intervals grow by this factor up to so many seconds or usual gaps. Later they are this part of the overload so far. */
+    /** Intervals grow by this factor up to so many seconds or usual gaps, within a bound. */
     private static final double GROWTH = 4;
 
     private static final double LONG_INTERVAL = 3;
     private static final double LONG_INTERVAL_IN_GAPS = 3;
-    private static final double PART = 0.2;
     private static final double LONGEST_INTERVAL = 20;
+
+    /** Later they are this part of the overload so far, and so outlast a ban that each probe renews. */
+    private static final double PART = 0.2;
 
     /** The attempt that began it. */
     final Sample first;
@@ -83,7 +85,7 @@ final class Backoff {
 
     private double longestInterval(double usualGap, double now) {
         double usual = Math.max(LONG_INTERVAL, LONG_INTERVAL_IN_GAPS * usualGap);
-        return Math.min(LONGEST_INTERVAL, Math.max(usual, PART * (now - first.startedAt)));
+        return Math.max(Math.min(LONGEST_INTERVAL, usual), PART * (now - first.startedAt));
     }
 
     /** A busy machine can hold a refusal up, and after a long interval it costs little to wait for that. */

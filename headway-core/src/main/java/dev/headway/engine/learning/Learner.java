@@ -138,12 +138,15 @@ public final class Learner {
         return !window.isSafe(inUse + weight);
     }
 
-    /** When so many attempts, of this weight in all, may start. Ask only for tasks that wait: that makes limits grow. */
+    /**
+     * When so many attempts, of this weight in all, may start. Ask only for tasks that wait: that makes limits grow. An overload
+     * can end by time alone, and its cut is then made here.
+     */
     public double opensAt(int attempts, long weight, double now) {
         endOverloadIfOver(now);
         double time = earliestStart(attempts, weight, now);
         holdsWorkBack |= time > now;
-        return time <= now && staleUpTo > 0 && backoff == null ? quiet.opensAt(sendingRate(), now) : time;
+        return Math.max(time, quiet.opensAt());
     }
 
     private double earliestStart(int attempts, long weight, double now) {
@@ -233,7 +236,7 @@ public final class Learner {
         }
         sample.end(Sample.State.REFUSED, now);
         refusals++;
-        // A task that was refused before may be broken, but not if the server has taken a few and refused most.
+        // A task that was refused before may be broken, but not if the server has taken some and refused most.
         boolean isSuspect = refusal.repeats() > 0 && (2 * refusals <= starts || successes == 0);
         Backoff open = backoff != null ? backoff : weigh(sample, refusal, isSuspect);
         firstAfterRefusal = starts + 1;
@@ -254,6 +257,9 @@ public final class Learner {
         sample.end(Sample.State.DROPPED, now);
         inUse -= sample.number > silentUpTo ? sample.weight : 0;
         lastEventAt = now;
+        if (staleUpTo > 0 && backoff == null) {
+            quiet.onSlotsFreed(pace.due(), sendingRate(), now);
+        }
         queue.read(false, successes > 0 ? roundTrip() : SILENCE, now);
     }
 

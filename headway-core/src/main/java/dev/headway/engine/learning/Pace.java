@@ -80,6 +80,10 @@ final class Pace {
         return isLimit() && estimate.isSafe(rate, age < length / 2);
     }
 
+    double due() {
+        return due;
+    }
+
     double opensAt(int attempts, double now) {
         double time = due + (attempts - 1) / rate;
         heldUntil = attempts == 1 && time > now ? time : heldUntil;

@@ -2,7 +2,7 @@ package dev.headway.engine.learning;
 
 /**
  * Keeps clients from shutting each other out, by taking every free turn before another's rare probe comes. At round times of
- * the calendar, a client that has met a limit leaves one short gap, and one that is shut out probes often.
+ * the calendar, a client that has been refused leaves one short gap, and one that is shut out probes often.
  */
 final class QuietPeriod {
     /** Every so many seconds, and within so many. */
@@ -24,11 +24,14 @@ final class QuietPeriod {
         this.calendarAtZero = calendarAtZero;
     }
 
-    /** For a start that all limits allow now. */
-    double opensAt(double sendingRate, double now) {
+    /** Call when slots have been freed. The gap begins when the pace would let the next attempt take them. */
+    void onSlotsFreed(double nextStartAt, double sendingRate, double now) {
         if (phase(now) < LENGTH && now - gapEndsAt > LENGTH) {
-            gapEndsAt = now + Math.min(LONGEST_GAP, MOST_STARTS / sendingRate);
+            gapEndsAt = Math.max(now, nextStartAt) + Math.min(LONGEST_GAP, MOST_STARTS / sendingRate);
         }
+    }
+
+    double opensAt() {
         return gapEndsAt;
     }
 
@@ -37,6 +40,7 @@ final class QuietPeriod {
     }
 
     private double phase(double now) {
-        return (calendarAtZero + now) % PERIOD;
+        double time = calendarAtZero + now;
+        return time - PERIOD * Math.floor(time / PERIOD);
     }
 }
