@@ -334,7 +334,7 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
         var scheduler = build(builder -> builder.adaptive().rateLimit(RateLimit.of(1, ms(100))));
         gapMillis = 300;
         addAll(1500, i -> scheduler.add(this::call));
-        advanceTo(60_000);
+        advanceTo(30_000);
         scheduler.setRateLimits(RateLimit.of(1, ms(1300)));
 
         advanceTo(700_000);

@@ -12,6 +12,7 @@ final class ModelLimits {
     long heldUntil;
     boolean paused;
     boolean wereSet;
+    boolean hasQueue;
 
     /** The share of its total timeout that an attempt is thought to need. NaN for a key that goes by the scheduler's. */
     double timeNeeded = Double.NaN;

@@ -65,7 +65,9 @@ final class ModelQueue {
             turns.add(new Turn(key, first.rank()));
         }
         long delay = delayUntilFree(limits, first);
-        if (!clock.isSet(delay, limits)) {
+        boolean hasEmptied = first == null && limits.hasQueue;
+        limits.hasQueue = first != null;
+        if (hasEmptied || !clock.isSet(delay, limits)) {
             clock.cancel(limits);
             if (delay > 0) {
                 clock.after(delay, limits, () -> review(key));
@@ -75,7 +77,8 @@ final class ModelQueue {
 
     /**
      * How long until a key can start its first task or, if it has none, could be forgotten; 0 if that is now or is not a
-     * matter of time. Keys that come free at one instant take their turns in the order that this became known.
+     * matter of time. Keys that come free at one instant take their turns in the order that this became known. A key
+     * whose queue empties loses its place in that order.
      */
     private long delayUntilFree(ModelLimits limits, ModelTask first) {
         for (long time = clock.now; time <= limits.horizon(clock.now); time++) {
