@@ -16,7 +16,7 @@ final class Window {
     private static final double GENTLE_GROWTH = 1;
 
     /** The successes between probes, times the root of the size. The root lets a client with few slots catch up. */
-    private static final double INTERVAL = 90;
+    private static final double INTERVAL = 75;
 
     /** For a new cut, the interval counts as no more than so many round trips. */
     private static final double ROUND_TRIPS_WHEN_NEW = 10;
