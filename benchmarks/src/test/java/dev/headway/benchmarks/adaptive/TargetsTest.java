@@ -20,7 +20,7 @@ class TargetsTest {
     @Test
     void usualServersAreKeptBusyAndHardlyRefuse() {
         assertLoad(mean(USUAL), 93, 0.5);
-        USUAL.forEach(server -> assertLoad(server.name, score(server), 85, server.clients > 1 ? 2 : 1.5));
+        USUAL.forEach(server -> assertLoad(server.name, score(server), 85, 1.5));
     }
 
     /** Every seventh combination, which takes in each limiter, kind of reply and trouble. */
