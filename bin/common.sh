@@ -165,6 +165,10 @@ build_if_stale() {
   echo "Building..." >&2
   local started log module
   started=$(mktemp)
+  # The jar of an earlier version would stand on the class path beside the new one.
+  for module in "$@"; do
+    rm -f "$root/$module"/target/*-[0-9]*.[0-9]*.jar
+  done
   if ! log=$(maven -Dmaven.test.skip --projects "$(IFS=, && echo "$*")" --also-make package 2>&1 </dev/null); then
     rm -f "$started"
     printf '%s\n' "$log" >&2
