@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mutex {
     private static final long RETRY_NANOS = MILLISECONDS.toNanos(5);
+    private static final long LONGEST_RETRY_NANOS = MILLISECONDS.toNanos(40);
 
     private static final AtomicReferenceFieldUpdater<Mutex, @Nullable Thread> OWNER =
             AtomicReferenceFieldUpdater.newUpdater(Mutex.class, Thread.class, "owner");
@@ -73,9 +74,9 @@ public final class Mutex {
         }
         boolean interrupted = false;
         try {
-            while (owner != thread) {
+            for (long wait = RETRY_NANOS; owner != thread; wait = Math.min(2 * wait, LONGEST_RETRY_NANOS)) {
                 try {
-                    waiters.tryAcquireNanos(1, RETRY_NANOS);
+                    waiters.tryAcquireNanos(1, wait);
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }
