@@ -179,25 +179,34 @@ public final class Loader<I, R extends @Nullable Object> {
         }
     }
 
-    @SuppressWarnings("CollectionUndefinedEquality") // Callers are told apart by identity.
     private CompletableFuture<R> leavingOnCompletion(CompletableFuture<R> caller, Entry entry) {
         caller.whenComplete((result, failure) -> {
-            if (lock.get(() -> entry.callers.remove(caller) && entry.callers.isEmpty())) {
+            if (lock.get(() -> leave(entry, caller))) {
                 byInput.remove(entry.input, entry);
-                lock.get(() -> drop(entry)).ifPresent(task -> task.cancel(true));
+                lock.get(() -> unwantedTask(requireNonNull(entry.call))).ifPresent(task -> task.cancel(true));
             }
         });
         return caller;
     }
 
-    /** Returns the task if nobody wants it any more. */
-    private Optional<Task<?>> drop(Entry entry) {
+    /**
+     * Returns whether this was the last caller. The entry then leaves its call in the same step, since an equal input may join that
+     * call at once.
+     */
+    @SuppressWarnings("CollectionUndefinedEquality") // Callers are told apart by identity.
+    private boolean leave(Entry entry, CompletableFuture<R> caller) {
+        if (!entry.callers.remove(caller) || !entry.callers.isEmpty()) {
+            return false;
+        }
         Call call = requireNonNull(entry.call);
         call.entries.remove(entry);
-        if (!call.entries.isEmpty()) {
-            return Optional.empty();
+        if (call.entries.isEmpty()) {
+            close(call);
         }
-        close(call);
-        return Optional.ofNullable(call.task);
+        return true;
+    }
+
+    private Optional<Task<?>> unwantedTask(Call call) {
+        return call.entries.isEmpty() ? Optional.ofNullable(call.task) : Optional.empty();
     }
 }

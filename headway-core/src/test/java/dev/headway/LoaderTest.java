@@ -4,10 +4,12 @@ import static dev.headway.testing.Await.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headway.testing.SchedulerFixture;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Collectors;
@@ -73,6 +75,37 @@ class LoaderTest extends SchedulerFixture {
         results.get(1).cancel(true);
         assertThat(scheduler.stats().cancelled()).isOne();
         assertThat(calls).containsExactly(List.of(1), List.of(3));
+    }
+
+    @Test
+    void anInputThatIsAskedForAgainWhileItsLastCallerLeavesIsSentOnce() {
+        var onHashCode = new ArrayDeque<Runnable>();
+        var input = new Object() {
+            @Override
+            public int hashCode() {
+                Optional.ofNullable(onHashCode.poll()).ifPresent(Runnable::run);
+                return 1;
+            }
+
+            @Override
+            public boolean equals(Object other) {
+                return other == this;
+            }
+        };
+        Loader<Object, Integer> sizes =
+                scheduler.newLoader(9, inputs -> CompletableFuture.completedFuture(Map.of(input, inputs.size())));
+        var again = new ArrayList<CompletableFuture<Integer>>();
+        scheduler.pause();
+        var leaving = sizes.load(input);
+        // The loader looks the input up to forget it, which is where another thread could come between.
+        onHashCode.add(() -> {
+            again.add(sizes.load(input));
+            scheduler.resume();
+        });
+
+        leaving.cancel(true);
+
+        assertThat(again).map(size -> size.getNow(0)).containsExactly(1);
     }
 
     @Test
