@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.headway.limit.KeyLimits;
 import dev.headway.limit.LearnedLimit;
 import dev.headway.limit.RateLimit;
 import dev.headway.observe.SchedulerListener;
@@ -104,6 +105,22 @@ class AdaptiveTest extends SchedulerFixture {
         assertThat(server.refused).isBetween(1, 75);
         assertThat(scheduler.learnedLimit().orElseThrow().startsPerSecond().orElseThrow())
                 .isCloseTo(25, within(3.0));
+    }
+
+    @Test
+    void askingWhyTasksWaitTeachesItNothing() {
+        List<Scheduler> both = List.of(build(Scheduler.Builder::adaptive), build(Scheduler.Builder::adaptive));
+        for (Scheduler scheduler : both) {
+            scheduler.key("a").setLimits(KeyLimits.none().withMaxConcurrency(4));
+            addMany(scheduler, 1000, server, options().withKey("a"));
+        }
+        for (int millis = 0; millis < 5000; millis += 10) {
+            advanceTo(millis);
+            both.get(0).key("a").nextStartIn();
+            both.get(0).key("a").waitReason();
+        }
+
+        assertThat(both.get(0).learnedLimit()).isEqualTo(both.get(1).learnedLimit());
     }
 
     @Test

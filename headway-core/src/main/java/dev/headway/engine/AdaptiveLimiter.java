@@ -130,7 +130,13 @@ final class AdaptiveLimiter implements Limiter {
 
     @Override
     public long opensAt(Demand demand, long now) {
-        long time = nanos(learner.opensAt((int) demand.starts(), demand.weight(), seconds(now)));
+        return nanos(learner.opensAt((int) demand.starts(), demand.weight()));
+    }
+
+    @Override
+    public long request(Demand demand, long now) {
+        learner.onRequest((int) demand.starts(), demand.weight(), seconds(now));
+        long time = opensAt(demand, now);
         if (demand.starts() == 1) {
             shutUntil = time > now ? time : Math.min(shutUntil, now);
         }

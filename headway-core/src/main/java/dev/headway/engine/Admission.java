@@ -244,7 +244,7 @@ final class Admission {
                 refresh();
             }
             ScheduledTask<?> task = overall.hasRoom() ? nextInLine() : null;
-            if (task == null ? !reopened.isEmpty() && overall.hasRoom() : isHeldBackAgain(task)) {
+            if (task == null ? !reopened.isEmpty() && overall.hasRoom() : !keysAllow(task, requireNonNull(task.key))) {
                 // Its key does not belong in line any more, or more lists can be released.
                 Optional.ofNullable(ready.first()).ifPresent(this::markChanged);
                 continue;
@@ -263,11 +263,9 @@ final class Admission {
         }
     }
 
-    /** While it stood in line, another start may have taken the room of one of its other keys, or a learned limit may have fallen. */
-    private boolean isHeldBackAgain(ScheduledTask<?> task) {
-        KeyState key = requireNonNull(task.key);
-        boolean mayHaveFallen = key.limits.adaptive() != null || key instanceof KeyPool;
-        return blockerOf(task) != null || (mayHaveFallen && !timers.hasCome(opensAt(key, task, task.demand)));
+    /** Asked again just before a start: while a key stands in line, another may take the room of a key that they share. */
+    private boolean keysAllow(ScheduledTask<?> task, KeyState key) {
+        return timers.hasCome(opensAt(key, task, task.demand)) && blockerOf(task) == null;
     }
 
     /** A learned limit may want another task with the same needs to go first, as its probe. */
@@ -285,9 +283,7 @@ final class Admission {
 
     /** Whether the limits allow a task now, whichever keys stand in line. */
     boolean allows(ScheduledTask<?> task, KeyState key) {
-        return overall.allows(task.demand)
-                && timers.hasCome(opensAt(key, task, task.demand))
-                && blockerOf(task) == null;
+        return overall.allows(task.demand) && keysAllow(task, key);
     }
 
     /** Whether a new task is ahead of all that it would queue with, and all limits allow it. */

@@ -32,7 +32,7 @@ final class Heap<N extends Heap.Node> {
 
     @Nullable
     N first() {
-        return size == 0 ? null : typed(at(1));
+        return size == 0 ? null : at(1);
     }
 
     /** The first so many, in order. */
@@ -40,7 +40,7 @@ final class Heap<N extends Heap.Node> {
         List<N> found = new ArrayList<>();
         PriorityQueue<Integer> candidates = new PriorityQueue<>((one, other) -> isBefore(at(one), at(other)) ? -1 : 1);
         for (Integer index = size == 0 ? null : 1; index != null && found.size() < most; index = candidates.poll()) {
-            found.add(typed(at(index)));
+            found.add(at(index));
             for (int child = 2 * index; child <= Math.min(size, 2 * index + 1); child++) {
                 candidates.add(child);
             }
@@ -98,13 +98,9 @@ final class Heap<N extends Heap.Node> {
         node.index = index;
     }
 
-    private Node at(int index) {
-        return requireNonNull(nodes[index]);
-    }
-
     @SuppressWarnings("unchecked") // Nothing else is put in.
-    private N typed(Node node) {
-        return (N) node;
+    private N at(int index) {
+        return (N) requireNonNull(nodes[index]);
     }
 
     private static boolean isBefore(Node one, Node other) {

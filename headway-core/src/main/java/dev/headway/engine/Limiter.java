@@ -7,8 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A limit beyond a count of slots, on the scheduler or on one key. Used under the lock. */
 interface Limiter {
-    /** The demand cannot be met before this time: {@link Timers#NEVER} if an attempt must end first. Time alone must not shut it again. */
+    /** The demand cannot be met before this time: {@link Timers#NEVER} if an attempt must end first. Asking changes nothing. */
     long opensAt(Demand demand, long now);
+
+    /** As {@link #opensAt}, for work that would start now if it could. A limit may learn from that. */
+    default long request(Demand demand, long now) {
+        return opensAt(demand, now);
+    }
 
     /** Why a task waits while this is shut. */
     WaitReason reason();

@@ -157,14 +157,14 @@ final class Limits {
         return usedSlots < maxSlots && !paused;
     }
 
-    /** The demand cannot be met before this time: {@link Timers#NEVER} if time alone will not do. */
+    /** Work that waits with this demand cannot start before this time: {@link Timers#NEVER} if time alone will not do. */
     long opensAt(Demand demand, boolean getsReports) {
         if (paused || !hasSlotsFor(demand)) {
             return NEVER;
         }
         long time = AT_ONCE;
         for (Limiter limiter : limitersFor(demand, getsReports)) {
-            time = Math.max(time, limiter.opensAt(demand, timers.now()));
+            time = Math.max(time, limiter.request(demand, timers.now()));
         }
         return time;
     }

@@ -1,5 +1,7 @@
 package dev.headway.engine.learning;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,11 +9,24 @@ import org.jspecify.annotations.Nullable;
  * that is refused too, single probes follow at growing intervals, and nothing else starts.
  */
 final class Backoff {
+    /** What an overload is taken for, once it is over. */
+    enum Kind {
+        /** Too many attempts at once. */
+        CAP,
+        /** Too many in a second. */
+        BRIEF,
+        /** A window of time that was used up, or a server that was down. */
+        LONG
+    }
+
     /** A probe that has lasted so many times as long as a refusal takes has been let in. Its answer may be far off. */
     private static final double SURVIVAL = 3;
 
     /** The first probe is waited for no longer than this, since refusals may be as slow as answers. */
     private static final double FIRST_WAIT = 0.1;
+
+    /** A busy machine can hold a refusal up by so long. After a long interval, it costs little to wait for that. */
+    private static final double LATE_REFUSAL = 0.1;
 
     /** Intervals grow by this factor up to so many seconds or usual gaps, within a bound. */
     private static final double GROWTH = 4;
@@ -88,25 +103,33 @@ final class Backoff {
         return Math.max(Math.min(LONGEST_INTERVAL, usual), PART * (now - first.startedAt));
     }
 
-    /** A busy machine can hold a refusal up, and after a long interval it costs little to wait for that. */
     private double survival() {
-        return Math.max(SURVIVAL * refusalTime, Math.min(FIRST_WAIT, interval / 2));
+        return Math.max(SURVIVAL * refusalTime, Math.min(LATE_REFUSAL, interval / 2));
     }
 
     boolean isProbe(Sample sample) {
         return sample == probe;
     }
 
-    /** The probe, once it has been let in. */
-    @Nullable
-    Sample admitted(double now) {
-        boolean isIn = probe != null && (!probe.isUnderWay() || now >= probe.startedAt + survival());
-        return isIn ? probe : null;
+    /** Whether a probe has been let in. */
+    boolean isOver(double now) {
+        return probe != null && (!probe.isUnderWay() || now >= probe.startedAt + survival());
+    }
+
+    // Once it is over
+
+    Sample lastProbe() {
+        return requireNonNull(probe);
     }
 
     /** About when the server took attempts again. If work ran out meanwhile, that was long before the probe. */
-    double endedAt(Sample admitted) {
-        return Math.min(admitted.startedAt, Math.max(first.startedAt, Math.max(shutUntil - interval / 2, pausedUntil)));
+    double endedAt() {
+        double reopenedAt = Math.max(first.startedAt, Math.max(shutUntil - interval / 2, pausedUntil));
+        return Math.min(lastProbe().startedAt, reopenedAt);
+    }
+
+    double length() {
+        return endedAt() - first.startedAt;
     }
 
     /** The seconds of it that the server asked for. */

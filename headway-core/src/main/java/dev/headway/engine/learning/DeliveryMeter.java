@@ -40,27 +40,25 @@ final class DeliveryMeter {
      * Measures up to the end of an overload. A server that was down looks just like a window of time that was used up, and
      * only the window does it again. So this returns null for a first long overload that would lower the rate.
      *
-     * @param isLong whether it was, and no cap explains that
-     * @param isCap whether a cap is blamed for it
      * @param taken how many attempts the server has ever taken
      * @param knownRate infinity if there is none
      */
     @Nullable
-    Delivery measure(Backoff over, Sample admitted, boolean isLong, boolean isCap, long taken, double knownRate) {
+    Delivery measure(Backoff over, Backoff.Kind kind, long taken, double knownRate) {
+        boolean isLong = kind == Backoff.Kind.LONG;
         long count = Math.max(0, taken - takenBefore);
-        double endedAt = over.endedAt(admitted);
-        double length = endedAt - over.first.startedAt;
+        double endedAt = over.endedAt();
         double rate = Math.max(1, count) / Math.max(1e-6, endedAt - since - PENALTY * over.paused());
-        boolean isFirst = !wasDown && length > BRIEF && over.first.startedAt - lastShutAt > RECENT;
+        boolean isFirst = !wasDown && over.length() > BRIEF && over.first.startedAt - lastShutAt > RECENT;
         boolean mayBeOutage = isLong && (count == 0 || (isFirst && rate < PLAUSIBLE * knownRate));
         wasDown = mayBeOutage && (wasDown || count > 0);
         lastShutAt = isLong && count > 0 ? endedAt : lastShutAt;
-        timeShut += isLong ? length : 0;
+        timeShut += isLong ? over.length() : 0;
         Delivery delivery = new Delivery(count, rate, timeShut > MUCH_OF_THE_TIME * (endedAt - since));
         // The first rate is measured from the very start. The last few starts alone could be a burst, or a lull.
-        if (Double.isFinite(knownRate) || count == 0 || !(mayBeOutage || isCap)) {
+        if (Double.isFinite(knownRate) || count == 0 || !(mayBeOutage || kind == Backoff.Kind.CAP)) {
             // Without a pause, nobody knows when a long overload ended, and a guess would spoil a short measurement.
-            restart(mayBeOutage || (isLong && over.paused() == 0) ? admitted.startedAt : endedAt, taken);
+            restart(mayBeOutage || (isLong && over.paused() == 0) ? over.lastProbe().startedAt : endedAt, taken);
         }
         return mayBeOutage ? null : delivery;
     }

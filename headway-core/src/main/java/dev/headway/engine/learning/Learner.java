@@ -138,22 +138,13 @@ public final class Learner {
         return !window.isSafe(inUse + weight);
     }
 
-    /**
-     * When so many attempts, of this weight in all, may start. Ask only for tasks that wait: that makes limits grow. An overload
-     * can end by time alone, and its cut is then made here.
-     */
-    public double opensAt(int attempts, long weight, double now) {
-        endOverloadIfOver(now);
-        double time = earliestStart(attempts, weight, now);
-        holdsWorkBack |= time > now;
-        return Math.max(time, quiet.opensAt());
+    /** When so many attempts, of this weight in all, may start. */
+    public double opensAt(int attempts, long weight) {
+        return Math.max(earliestStart(attempts, weight), quiet.opensAt());
     }
 
-    private double earliestStart(int attempts, long weight, double now) {
-        // Probes have intervals of their own. A slow pace would lengthen the overload, and that would slow the pace.
-        boolean isPaced = backoff == null || !backoff.isShut();
-        double time =
-                Math.max(isPaced ? pace.opensAt(attempts, now) : 0, backoff == null ? 0 : backoff.opensAt(attempts));
+    private double earliestStart(int attempts, long weight) {
+        double time = Math.max(isPaced() ? pace.opensAt(attempts) : 0, backoff == null ? 0 : backoff.opensAt(attempts));
         if (inUse == 0 && attempts == 1) {
             return time;
         }
@@ -166,6 +157,11 @@ public final class Learner {
         return pace.isLimit() ? time : Math.max(time, spacedUntil + (attempts - INITIAL_WINDOW) * spacing);
     }
 
+    /** Probes have intervals of their own. A slow pace would lengthen the overload, and that would slow the pace. */
+    private boolean isPaced() {
+        return backoff == null || !backoff.isShut();
+    }
+
     /** While an overload lasts, no more may run than the server had taken. */
     private int slotsTaken() {
         return backoff != null && blame.isOnWindow() ? backoff.slotsTaken : Integer.MAX_VALUE;
@@ -176,6 +172,15 @@ public final class Learner {
     }
 
     // Attempts
+
+    /** So many attempts would start now if they could. A limit rises only while it holds such work back. */
+    public void onRequest(int attempts, long weight, double now) {
+        endOverloadIfOver(now);
+        holdsWorkBack |= earliestStart(attempts, weight) > now;
+        if (attempts == 1 && isPaced()) {
+            pace.onRequest(now);
+        }
+    }
 
     public Sample start(int weight, double now) {
         endOverloadIfOver(now);
@@ -297,30 +302,35 @@ public final class Learner {
     /** The cut is made when the overload is over, since its length is part of the evidence. */
     private void endOverloadIfOver(double now) {
         Backoff over = backoff;
-        Sample admitted = over == null ? null : over.admitted(now);
-        if (over == null || admitted == null) {
+        if (over == null || !over.isOver(now)) {
             return;
         }
         backoff = null;
         staleUpTo = starts;
-        double length = over.endedAt(admitted) - over.first.startedAt;
-        long taken = admitted.number - 1 - refusals;
-        boolean isLong = length > LONG * Math.max(1, 1 / sendingRate());
-        // A cap lets attempts in again as soon as others have ended.
-        boolean isCap = blame.isOnWindow() && over.slotsTaken > 0 && (!isLong || length < LONG * roundTrip());
-        DeliveryMeter.Delivery delivery = meter.measure(over, admitted, isLong && !isCap, isCap, taken, pace.limit());
+        long taken = over.lastProbe().number - 1 - refusals;
+        Backoff.Kind kind = kindOf(over);
+        DeliveryMeter.Delivery delivery = meter.measure(over, kind, taken, pace.limit());
         if (delivery == null) {
             return;
         }
         long refused = refusals - over.first.refusalsBefore + over.forgiven;
         var cost = new ProbeInterval.Cost(
-                refused, length * Math.min(sendingRate(), delivery.rate()), over.lostTask, taken);
-        if (isCap) {
+                refused, over.length() * Math.min(sendingRate(), delivery.rate()), over.lostTask, taken);
+        if (kind == Backoff.Kind.CAP) {
             window.cutTo(over.slotsTaken, cost);
         } else {
             pace.cut(sendingRate(), delivery, cost);
             window.makeRoomFor(pace.rate() * roundTrip());
         }
+    }
+
+    private Backoff.Kind kindOf(Backoff over) {
+        boolean isLong = over.length() > LONG * Math.max(1, 1 / sendingRate());
+        // A cap lets attempts in again as soon as others have ended.
+        if (blame.isOnWindow() && over.slotsTaken > 0 && (!isLong || over.length() < LONG * roundTrip())) {
+            return Backoff.Kind.CAP;
+        }
+        return isLong ? Backoff.Kind.LONG : Backoff.Kind.BRIEF;
     }
 
     /** The starts in a second that the slots allow. */

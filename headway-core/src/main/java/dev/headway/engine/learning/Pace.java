@@ -84,10 +84,12 @@ final class Pace {
         return due;
     }
 
-    double opensAt(int attempts, double now) {
-        double time = due + (attempts - 1) / rate;
-        heldUntil = attempts == 1 && time > now ? time : heldUntil;
-        return time;
+    double opensAt(int attempts) {
+        return due + (attempts - 1) / rate;
+    }
+
+    void onRequest(double now) {
+        heldUntil = due > now ? due : heldUntil;
     }
 
     /** Notes a start. The rate rises only while it holds work back, and not beyond the most that is of use. */
