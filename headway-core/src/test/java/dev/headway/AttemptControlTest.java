@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headway.internal.AttemptControl;
 import dev.headway.testing.SchedulerFixture;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -55,5 +57,26 @@ class AttemptControlTest extends SchedulerFixture {
         assertEndsAt(600, task);
         assertThat(starts).containsExactly("busy@0", "hop@0", "hop@500");
         assertThat(task.attempts()).isOne();
+    }
+
+    @Test
+    void aContinuedTaskKeepsItsAttemptNumberWhenItsPriorityChanges() {
+        var scheduler = scheduler(10);
+        scheduler.key("second").pause();
+        List<Integer> numbers = new ArrayList<>();
+        var task = scheduler.addWithContext(
+                context -> {
+                    numbers.add(context.attempt());
+                    if (numbers.size() == 1) {
+                        AttemptControl.of(context).continueUnder("second");
+                    }
+                    return CompletableFuture.completedFuture(1);
+                },
+                options().withKey("first"));
+
+        task.setPriority(5);
+        scheduler.key("second").resume();
+
+        assertThat(numbers).containsExactly(1, 1);
     }
 }

@@ -12,7 +12,9 @@ import dev.headway.testing.SchedulerFixture;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -129,5 +131,31 @@ class CallTest extends SchedulerFixture {
 
         advanceTo(100);
         assertThat(await(caller.result())).isEqualTo("second");
+    }
+
+    @Test
+    void aTimeoutOfANestedCallLeavesTheEnclosingTaskItsInterrupt() throws Exception {
+        var jobs = scheduler(1);
+        var vendor = scheduler(1);
+        var isRunning = new CountDownLatch(1);
+        var answer = new CompletableFuture<String>();
+        var calls = new AtomicInteger();
+        var job = jobs.submit(() -> vendor.call(
+                () -> {
+                    calls.incrementAndGet();
+                    isRunning.countDown();
+                    return answer.join(); // Like a socket's read, it ignores interrupts and keeps the flag.
+                },
+                retrying(3, 0).withTimeout(ms(100))));
+        await(isRunning);
+
+        job.cancel(true);
+        advanceTo(100);
+        answer.complete("late");
+        await(jobs.whenIdle());
+
+        assertThat(calls)
+                .as("calls, of which only the first came before the cancel")
+                .hasValue(1);
     }
 }

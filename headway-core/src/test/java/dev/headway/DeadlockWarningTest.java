@@ -9,6 +9,7 @@ import dev.headway.task.TaskContext;
 import dev.headway.task.TaskOptions;
 import dev.headway.testing.SchedulerFixture;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -56,6 +57,21 @@ class DeadlockWarningTest extends SchedulerFixture {
                 .singleElement()
                 .asString()
                 .contains("\"one\"", "\"two\"", "child of one", "child of two", "releaseSlot()");
+    }
+
+    @Test
+    void aSecondKeyHasNoLearnedLimitThatCouldBeFull() throws Exception {
+        var scheduler = scheduler(9, Scheduler.Builder::adaptivePerKey);
+        scheduler.key("child").pause();
+        Callable<Boolean> nested =
+                () -> isStillOpen(scheduler.submit(() -> 1, options().withKeys("child", "host")));
+        for (String tenant : List.of("a", "b", "c", "d")) {
+            Callable<Boolean> inner = nested;
+            nested = () -> scheduler.call(inner, options().withKeys(tenant, "host"));
+        }
+
+        assertThat(nested.call()).isTrue();
+        assertThat(log.warnings()).isEmpty();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.headway.testing.Await.await;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headway.observe.SchedulerListener;
 import dev.headway.observe.Stats;
@@ -13,7 +14,9 @@ import dev.headway.testing.EventRecorder;
 import dev.headway.testing.Gate;
 import dev.headway.testing.ManualExecutor;
 import dev.headway.testing.SchedulerFixture;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -267,5 +270,29 @@ class EventsTest extends SchedulerFixture {
         assertLoad(scheduler, 1, 1);
         advanceTo(300);
         assertThat(starts).containsExactly("A@0", "B@100", "C@200");
+    }
+
+    @Test
+    void aJoinThatCompletesAnEndedTaskTellsTheListenersFirst() {
+        List<Long> heard = new ArrayList<>();
+        var scheduler = scheduler(
+                1,
+                builder -> builder.listener(new SchedulerListener() {
+                    @Override
+                    public void onCancelled(Task<?> task) {
+                        heard.add(task.id());
+                    }
+                }));
+        scheduler.pause();
+        var first = scheduler.add(instant(1));
+        var second = scheduler.add(instant(2));
+        var heardAfterJoin = first.handle((value, failure) -> {
+            assertThatThrownBy(second::join).isInstanceOf(CancellationException.class);
+            return List.copyOf(heard);
+        });
+
+        scheduler.cancelWaiting();
+
+        assertThat(heardAfterJoin).isCompletedWithValue(List.of(first.id(), second.id()));
     }
 }

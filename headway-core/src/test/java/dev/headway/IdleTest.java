@@ -1,6 +1,7 @@
 package dev.headway;
 
 import static dev.headway.testing.Await.await;
+import static dev.headway.testing.Await.awaitUntil;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -175,5 +176,40 @@ class IdleTest extends SchedulerFixture {
             return completedFuture("done");
         });
         assertThat(idle.get()).isCompleted();
+    }
+
+    @Test
+    void aCallbackThatAJoiningThreadRunsPostponesIdle() throws Exception {
+        var scheduler = scheduler(2);
+        var stage = new CompletableFuture<String>();
+        var task = scheduler.add(returning("A", stage));
+        Thread completer = Thread.currentThread();
+        var joinerIsInCallback = new CompletableFuture<Void>();
+        var goOn = new CompletableFuture<Void>();
+        // A thread that wakes in join() helps to run the callbacks, so each thread gets one of the two.
+        for (int i = 0; i < 2; i++) {
+            task.thenRun(() -> {
+                if (Thread.currentThread() == completer) {
+                    joinerIsInCallback.join();
+                } else {
+                    joinerIsInCallback.complete(null);
+                    goOn.join();
+                    scheduler.add(instant("follow-up"));
+                }
+            });
+        }
+        var joiner = Background.call(task::join);
+        awaitUntil("it joins", () -> task.getNumberOfDependents() == 3);
+        joiner.awaitBlocked();
+        var idle = scheduler.whenIdle();
+
+        stage.complete("A");
+        boolean wasIdleTooEarly = idle.isDone();
+        goOn.complete(null);
+        await(joiner.result());
+
+        assertThat(wasIdleTooEarly)
+                .as("idle while a callback was about to add a task")
+                .isFalse();
     }
 }

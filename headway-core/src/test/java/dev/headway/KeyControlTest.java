@@ -10,6 +10,7 @@ import dev.headway.limit.RateLimit;
 import dev.headway.task.Retry;
 import dev.headway.task.TaskOptions;
 import dev.headway.task.WaitReason;
+import dev.headway.testing.Background;
 import dev.headway.testing.SchedulerFixture;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -288,5 +289,47 @@ class KeyControlTest extends SchedulerFixture {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> scheduler.add(work("heavy", 1), A.withWeight(3)))
                 .withMessageContaining("key \"a\"");
+    }
+
+    @Test
+    void resetLimitsReachesAKeyWhoseFirstTaskIsBeingAdded() {
+        var plan = new AtomicReference<>(slots(9));
+        var meanwhile = new AtomicReference<Runnable>();
+        var scheduler = scheduler(10, builder -> builder.keyLimits(key -> answer(plan, meanwhile)));
+        meanwhile.set(() -> {
+            plan.set(slots(1));
+            scheduler.key("acme").resetLimits();
+        });
+
+        scheduler.add(endless("A"), options().withKey("acme"));
+
+        assertThat(scheduler.key("acme").limits()).isEqualTo(slots(1));
+    }
+
+    @Test
+    void aSlowResetLimitsDoesNotUndoALaterOne() {
+        var plan = new AtomicReference<>(slots(9));
+        var meanwhile = new AtomicReference<Runnable>();
+        var scheduler = scheduler(10, builder -> builder.keyLimits(key -> answer(plan, meanwhile)));
+        scheduler.add(endless("A"), options().withKey("acme"));
+        plan.set(slots(5));
+        meanwhile.set(() -> {
+            plan.set(slots(1));
+            scheduler.key("acme").resetLimits();
+        });
+
+        scheduler.key("acme").resetLimits();
+
+        assertThat(scheduler.key("acme").limits()).isEqualTo(slots(1));
+    }
+
+    /** Reads the plan, and lets another thread act before the answer is used. */
+    private static KeyLimits answer(AtomicReference<KeyLimits> plan, AtomicReference<Runnable> meanwhile) {
+        KeyLimits read = plan.get();
+        Runnable other = meanwhile.getAndSet(null);
+        if (other != null) {
+            Background.run(other::run).result().join();
+        }
+        return read;
     }
 }

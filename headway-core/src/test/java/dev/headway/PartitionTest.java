@@ -1,6 +1,8 @@
 package dev.headway;
 
 import static dev.headway.task.TaskOptions.options;
+import static dev.headway.testing.Await.await;
+import static dev.headway.testing.Await.awaitUntil;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headway.internal.Partitioned;
@@ -95,5 +97,32 @@ class PartitionTest {
 
     private Task<Integer> add(Supplier<String> partition, TaskFunction<CompletionStage<Integer>> work) {
         return scheduler.addWithContext(work, options().withKey("host").withClassifier(new In(partition)));
+    }
+
+    @Test
+    void aJoinInsideATaskSurvivesThatTasksMoveToAPartition() throws Exception {
+        var scheduler = Scheduler.builder()
+                .maxConcurrency(10)
+                .timeSource(new VirtualTime())
+                .build();
+        var name = new AtomicReference<String>();
+        var request = options().withKey("host").withClassifier(new In(name::get));
+        var token = new CompletableFuture<String>();
+        var refresh = scheduler.add(() -> token);
+        var other = new AtomicReference<TaskContext>();
+        scheduler.addWithContext(
+                context -> {
+                    other.set(context);
+                    return token;
+                },
+                request);
+        var waiter = scheduler.submit(refresh::join, request);
+        awaitUntil("it joins", () -> refresh.getNumberOfDependents() == 1);
+
+        name.set("host model");
+        other.get().reportQuota(Quota.of(100, 99, Duration.ofMinutes(1)));
+        token.complete("token");
+
+        assertThat(await(waiter)).isEqualTo("token");
     }
 }

@@ -201,4 +201,50 @@ class PoolTest extends SchedulerFixture {
                                 options().withKey("a")))
                 .isCompletedWithValue(Optional.empty());
     }
+
+    @Test
+    void aPoolKeepsItsMembersLimitsWhileABulkRunWaitsForRoom() {
+        var scheduler = scheduler(8, builder -> builder.maxWaiting(1).keyLimits(key -> slots(1)));
+        var pool = options().withAnyKey("a", "b");
+        scheduler.add(instant(1), pool);
+        for (int i = 0; i < 9; i++) {
+            scheduler.add(work("other", 120_000));
+        }
+        scheduler.over(List.of(1, 2, 3, 4, 5, 6)).withOptions(input -> pool).forEach(input -> cancellable());
+
+        advanceTo(120_000);
+
+        assertThat(List.of(scheduler.key("a").running(), scheduler.key("b").running()))
+                .containsExactly(1, 1);
+    }
+
+    @Test
+    void shutdownEndsAPoolsTaskWhoseOnlyLargeEnoughMemberIsPaused() {
+        var scheduler = scheduler(10);
+        scheduler.key("small").setLimits(slots(1));
+        scheduler.key("large").setLimits(slots(5));
+        scheduler.key("large").pause();
+        scheduler.add(instant(1), options().withAnyKey("small", "large").withWeight(3));
+
+        var closed = scheduler.shutdown();
+        time.advance(Duration.ofDays(1));
+
+        assertThat(closed).isDone();
+    }
+
+    @Test
+    void aPoolsTaskEndsWhenItsOnlyLargeEnoughMemberGetsTooLowACostLimit() {
+        var scheduler = scheduler(10);
+        scheduler.key("small").setLimits(slots(1));
+        scheduler.key("large").setLimits(slots(5));
+        scheduler.pause();
+        var task = scheduler.add(
+                instant(1), options().withAnyKey("small", "large").withWeight(3).withCost(50));
+
+        scheduler.key("large").setLimits(slots(5).withRateLimit(RateLimit.ofCost(10, ms(1000))));
+        scheduler.resume();
+        time.advance(Duration.ofDays(1));
+
+        assertThat(task).isDone();
+    }
 }

@@ -1,8 +1,10 @@
 package dev.headway;
 
 import static dev.headway.task.TaskOptions.options;
+import static dev.headway.testing.Await.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headway.limit.KeyLimits;
 import dev.headway.observe.Stats;
 import dev.headway.task.TaskStatus;
 import dev.headway.testing.SchedulerFixture;
@@ -108,5 +110,32 @@ class RejectionTest extends SchedulerFixture {
 
         assertThat(failureOf(scheduler.addValue("late"))).isInstanceOf(RejectedExecutionException.class);
         assertThat(scheduler.stats().rejected()).isEqualTo(1);
+    }
+
+    @Test
+    void aTaskThatCanStartIsNotRefusedWhileAnotherKeysTaskIsAboutToStart() throws Exception {
+        var scheduler = scheduler(100, builder -> builder.maxConcurrencyPerKey(1));
+        scheduler.key("free").setLimits(KeyLimits.none().withMaxConcurrency(5).withMaxWaiting(0));
+        var first = scheduler.add(work("A", 100), options().withKey("busy"));
+        scheduler.add(work("B", 100), options().withKey("busy"));
+        var added = first.thenApply(
+                value -> List.of(scheduler.add(work("C", 100), options().withKey("free"))));
+
+        advanceTo(100);
+
+        assertThat(await(added).get(0).failure()).isEmpty();
+    }
+
+    @Test
+    void aHeavyTaskAfterShutdownIsRefusedLikeAnyOther() {
+        var scheduler = scheduler(
+                10,
+                builder -> builder.maxConcurrencyPerKey(1)
+                        .keyLimits(key -> KeyLimits.none().withMaxConcurrency(5)));
+        var heavy = options().withKey("acme").withWeight(3);
+        assertThat(scheduler.add(instant(1), heavy)).isCompletedWithValue(1);
+        scheduler.shutdown();
+
+        assertThat(scheduler.add(instant(1), heavy).status()).isEqualTo(TaskStatus.REJECTED);
     }
 }

@@ -13,8 +13,10 @@ import dev.headway.task.QueueFullException;
 import dev.headway.task.RetryAfterException;
 import dev.headway.task.Task;
 import dev.headway.task.TaskOptions;
+import dev.headway.task.TaskStatus;
 import dev.headway.task.WaitReason;
 import dev.headway.testing.SchedulerFixture;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -215,5 +217,32 @@ class SeveralKeysTest extends SchedulerFixture {
         var refusal = (BreakerOpenException)
                 scheduler.add(work("B", 1), keys("a")).failure().orElseThrow();
         assertThat(refusal.retryAfter()).contains(ms(8000));
+    }
+
+    @Test
+    void aKeyGoesOnWhenItsGuestLeavesForStrictOrder() {
+        var scheduler = scheduler(10);
+        scheduler.key("host").setLimits(KeyLimits.none().withMaxConcurrency(2));
+        scheduler.add(endless("A"), options().withKey("host"));
+        scheduler.add(endless("B"), options().withKey("tenant"));
+        scheduler.add(endless("heavy"), options().withKeys("tenant", "host").withWeight(2));
+        var light = scheduler.add(endless("light"), options().withKey("host"));
+
+        scheduler.key("tenant").setLimits(KeyLimits.none().withStrictOrder());
+        time.advance(Duration.ofDays(1));
+        TaskStatus before = light.status();
+        scheduler.key("host").resume(); // It was never paused, so this must change nothing.
+
+        assertThat(List.of(before, light.status())).containsOnly(TaskStatus.RUNNING);
+    }
+
+    @Test
+    void aSecondKeyWithAWaitingTaskHasAWaitReason() {
+        var scheduler = scheduler(1);
+        scheduler.add(endless("A"));
+        scheduler.add(endless("B"), options().withKeys("tenant", "host"));
+
+        assertThat(scheduler.key("host").waiting()).isOne();
+        assertThat(scheduler.key("host").waitReason()).isPresent();
     }
 }

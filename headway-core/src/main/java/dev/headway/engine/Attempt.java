@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.headway.internal.AttemptControl;
 import dev.headway.internal.Checks;
 import dev.headway.internal.CurrentAttempt;
-import dev.headway.limit.KeyLimits;
 import dev.headway.limit.Quota;
 import dev.headway.task.FailureClassifier;
 import dev.headway.task.Task;
@@ -42,7 +41,7 @@ abstract class Attempt implements AttemptControl {
     }
 
     /** The options with which a task goes on, and the limits that its new keys get if they have none yet. */
-    record Continuation(TaskOptions options, Map<String, KeyLimits> keyLimits) {}
+    record Continuation(TaskOptions options, Map<String, KeyRegistry.Answer> keyLimits) {}
 
     private static final AtomicReferenceFieldUpdater<Attempt, @Nullable Object> TARGET =
             AtomicReferenceFieldUpdater.newUpdater(Attempt.class, Object.class, "target");
@@ -362,7 +361,7 @@ abstract class Attempt implements AttemptControl {
     @Override
     public final void continueUnder(String... keys) {
         TaskOptions options = task.options.withKeys(keys);
-        Map<String, KeyLimits> limits = new HashMap<>();
+        Map<String, KeyRegistry.Answer> limits = new HashMap<>();
         options.keys().forEach(name -> limits.put(name, task.engine.keys().askLimits(name)));
         task.engine.read(() -> continuation = new Continuation(options, limits));
     }
@@ -443,6 +442,10 @@ abstract class Attempt implements AttemptControl {
      * interrupter race for the target, and a thread that loses waits until the interrupt has arrived, and clears it.
      */
     private static final class Blocking extends Attempt {
+        // While its function runs: the thread, and the attempt on that thread which called it, if any.
+        private @Nullable Thread runner;
+        private @Nullable Blocking enclosing;
+
         Blocking(ScheduledTask<?> task, KeyState key) {
             super(task, key);
         }
@@ -454,10 +457,14 @@ abstract class Attempt implements AttemptControl {
                 report(Result.NOT_CALLED);
                 return;
             }
+            runner = thread;
+            enclosing = CurrentAttempt.get() instanceof Blocking outer && outer.runner == thread ? outer : null;
             Result result = Trampoline.callBlocking(this::callFunction);
             if (!TARGET.compareAndSet(this, thread, null)) {
                 absorbInterrupt();
             }
+            runner = null;
+            enclosing = null;
             if (result.value() instanceof CompletionStage && !isCancelled()) {
                 // A mistake in the program, so it is not retried.
                 task().completeExceptionally(new IllegalStateException(task().describe()
@@ -473,13 +480,22 @@ abstract class Attempt implements AttemptControl {
                 Thread.yield();
             }
             Thread.interrupted();
+            for (Blocking outer = enclosing; outer != null; outer = outer.enclosing) {
+                if (!(TARGET.get(outer) instanceof Thread)) {
+                    Thread.currentThread().interrupt(); // The one flag stood for its interrupt too.
+                }
+            }
         }
 
         @Override
         @SuppressWarnings("Interruption") // The handshake confines the interrupt to this attempt.
         void interrupt() {
+            Object before = TARGET.getAndSet(this, INTERRUPTING);
+            if (before == INTERRUPTING) {
+                return; // Only the first interrupter may say that the interrupt has arrived.
+            }
             try {
-                if (TARGET.getAndSet(this, INTERRUPTING) instanceof Thread thread) {
+                if (before instanceof Thread thread) {
                     thread.interrupt();
                 }
             } catch (Throwable thrown) {

@@ -21,7 +21,8 @@ import java.util.WeakHashMap;
 final class DeadlockDetector {
     private static final int MOST_NAMED = 10;
 
-    private record Edge(ScheduledTask<?> awaited, long slots) {}
+    /** It keeps the limits of its beginning, since an attempt can move to a partition while it waits. */
+    private record Edge(ScheduledTask<?> awaited, long slots, List<Limits> limits) {}
 
     /** The attempts under some limits that wait, and their slots in all. */
     private static final class Blocked {
@@ -75,11 +76,11 @@ final class DeadlockDetector {
     }
 
     private boolean add(Attempt waiter, ScheduledTask<?> awaited) {
-        Edge edge = new Edge(awaited, waiter.holdsSlots ? waiter.task().demand.weight() : 0);
+        Edge edge = new Edge(awaited, waiter.holdsSlots ? waiter.task().demand.weight() : 0, limitsOf(waiter));
         if (edges.putIfAbsent(waiter, edge) != null) {
             return false;
         }
-        for (Limits limits : limitsOf(waiter)) {
+        for (Limits limits : edge.limits()) {
             Blocked under = blocked.computeIfAbsent(limits, unused -> new Blocked());
             under.attempts.add(waiter);
             under.slots += edge.slots();
@@ -89,7 +90,7 @@ final class DeadlockDetector {
 
     private Edge remove(Attempt waiter) {
         Edge edge = requireNonNull(edges.remove(waiter));
-        for (Limits limits : limitsOf(waiter)) {
+        for (Limits limits : edge.limits()) {
             Blocked under = requireNonNull(blocked.get(limits));
             under.attempts.remove(waiter);
             under.slots -= edge.slots();
@@ -145,8 +146,9 @@ final class DeadlockDetector {
         for (Limits limits : needed) {
             Blocked under = blocked.get(limits);
             boolean isStrict = limits == key.limits && key.settings.isStrictOrder();
-            if (under != null
-                    && (isStrict || (under.slots > 0 && under.slots + task.demand.weight() > limits.usableSlots()))) {
+            boolean isLearned = limits == key.limits || limits == engine.admission.overall || limits.isPartition;
+            int slots = isLearned ? limits.usableSlots() : limits.maxSlots;
+            if (under != null && (isStrict || (under.slots > 0 && under.slots + task.demand.weight() > slots))) {
                 return under.attempts;
             }
         }

@@ -78,9 +78,6 @@ final class Effects {
             Trampoline.defer(this::runActions);
         }
         for (ScheduledTask<?> task = firstEnded; task != null; task = task.next) {
-            if (task.mailbox != null) {
-                events.deliver(task.mailbox);
-            }
             task.publish();
         }
         run(announcements);

@@ -79,14 +79,10 @@ public final class Engine {
 
     /** Takes the lock for a question, or for a note that lets nothing start. */
     <R extends @Nullable Object> R read(Supplier<R> question) {
-        lock.lock();
-        try {
+        return lock.<R>get(() -> {
             timers.forgetNow();
             return question.get();
-        } finally {
-            lock.owner = null;
-            lock.wakeNext();
-        }
+        });
     }
 
     /** Takes the lock for a change, and then does all that follows from it. */

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -45,6 +46,9 @@ public final class KeyRegistry {
         }
     }
 
+    /** A key's limits, and how many {@link #changes} there had been when they were asked for. */
+    record Answer(KeyLimits limits, long asOf) {}
+
     private static final int MOST_IDLE = 10_000;
 
     private final Engine engine;
@@ -55,6 +59,12 @@ public final class KeyRegistry {
 
     /** The keys that are remembered only for what they have on record, oldest first. */
     private final Set<KeyState> idle = new LinkedHashSet<>();
+
+    /** Counts the calls that set or reset limits, so that an answer which was slow to come cannot undo a later one. */
+    private final AtomicLong changes = new AtomicLong();
+
+    /** The last reset, by the hash of a key's name, since that key may be about to be made. A collision only repeats a question. */
+    private final long[] lastResets = new long[64];
 
     KeyRegistry(Engine engine, Config config) {
         this.engine = engine;
@@ -79,25 +89,30 @@ public final class KeyRegistry {
     }
 
     /** The keys for which the user's function must be asked, outside the lock, before a task may have these options. */
-    List<String> lackingLimits(TaskOptions options, Map<String, KeyLimits> given) {
+    List<String> lackingLimits(TaskOptions options, Map<String, Answer> given) {
         if (config.keyLimits() == null) {
             return List.of();
         }
         boolean isPoolKnown = options.anyKey().isEmpty() || pools.containsKey(new Members(options.anyKey()));
         return Stream.concat(options.keys().stream(), isPoolKnown ? Stream.empty() : options.anyKey().stream())
-                .filter(name ->
-                        !given.containsKey(name) && (!byName.containsKey(name) || byName.get(name).awaitsLimits))
+                .filter(name -> !byName.containsKey(name) || byName.get(name).awaitsLimits)
+                .filter(name -> !given.containsKey(name) || given.get(name).asOf() < lastResets[slotOf(name)])
                 .toList();
     }
 
+    private int slotOf(String name) {
+        return Math.floorMod(name.hashCode(), lastResets.length);
+    }
+
     /** Asks the user's function, and throws what that throws. Not under the lock. */
-    KeyLimits askLimits(String name) {
+    Answer askLimits(String name) {
+        long asOf = changes.get();
         KeyLimits given = config.keyLimits() == null ? null : config.keyLimits().apply(name);
-        return requireNonNullElse(given, config.perKey());
+        return new Answer(requireNonNullElse(given, config.perKey()), asOf);
     }
 
     /** Gives a task its route, and returns the key in whose queue it would stand. */
-    KeyState route(ScheduledTask<?> task, Map<String, KeyLimits> given) {
+    KeyState route(ScheduledTask<?> task, Map<String, Answer> given) {
         List<String> names = task.options.keys();
         String partitionName = partitionOf(task);
         if (names.size() <= 1 && task.options.anyKey().isEmpty() && partitionName == null) {
@@ -138,7 +153,7 @@ public final class KeyRegistry {
     }
 
     /** A key that is made here is forgotten again unless it gets work or settings in the same hold of the lock. */
-    private KeyState open(String name, Map<String, KeyLimits> given) {
+    private KeyState open(String name, Map<String, Answer> given) {
         KeyState key = byName.get(name);
         if (key == null) {
             key = create(name);
@@ -146,12 +161,20 @@ public final class KeyRegistry {
             engine.admission.markChanged(key);
         }
         if (key.awaitsLimits && given.containsKey(name)) {
-            key.setLimits(given.get(name));
+            apply(given.get(name), key, false);
         }
         return key;
     }
 
-    private KeyPool openPool(List<String> names, Map<String, KeyLimits> given) {
+    private static void apply(Answer answer, KeyState key, boolean isSet) {
+        if (answer.asOf() >= key.limitsAsOf) {
+            key.setLimits(answer.limits());
+            key.limitsAsOf = answer.asOf();
+            key.hasSetLimits = isSet;
+        }
+    }
+
+    private KeyPool openPool(List<String> names, Map<String, Answer> given) {
         return pools.computeIfAbsent(new Members(names), unused -> {
             KeyPool pool =
                     new KeyPool(names.stream().map(name -> open(name, given)).toList(), engine.timers);
@@ -247,28 +270,21 @@ public final class KeyRegistry {
     public KeyLimits limits(String name) {
         Optional<KeyLimits> inForce =
                 read(name, key -> key.awaitsLimits ? Optional.empty() : Optional.of(key.settings), Optional.empty());
-        return inForce.orElseGet(() -> askLimits(name));
+        return inForce.orElseGet(() -> askLimits(name).limits());
     }
 
     public void setLimits(String name, KeyLimits limits) {
-        change(name, key -> {
-            key.setLimits(limits);
-            key.hasSetLimits = true;
-        });
+        change(name, key -> apply(new Answer(limits, changes.incrementAndGet()), key, true));
     }
 
-    @SuppressWarnings("NullAway") // On JDK 17 it cannot read a nullable type argument.
     public void resetLimits(String name) {
-        KeyLimits before = this.<@Nullable KeyLimits>read(name, key -> key.settings, null);
-        if (before != null) {
-            KeyLimits limits = askLimits(name);
-            change(name, key -> {
-                // Limits that another thread has set meanwhile are newer.
-                if (!key.hasSetLimits || key.settings.equals(before)) {
-                    key.setLimits(limits);
-                    key.hasSetLimits = false;
-                }
-            });
+        boolean isRemembered = engine.read(() -> {
+            lastResets[slotOf(name)] = changes.incrementAndGet();
+            return byName.containsKey(name);
+        });
+        if (isRemembered) {
+            Answer answer = askLimits(name);
+            change(name, key -> apply(answer, key, false));
         }
     }
 
@@ -332,10 +348,14 @@ public final class KeyRegistry {
         engine.change(() -> {
             KeyState key = open(name, Map.of());
             List<RateLimit> ratesBefore = key.limits.rateLimits();
+            int slotsBefore = key.limits.maxSlots;
+            // A change of order takes its lists back from the keys where they are parked.
+            key.queue.parked().forEach(list -> engine.admission.markChanged(requireNonNull(list.parkedAt)));
             change.accept(key);
             engine.admission.markChanged(key);
             if ((key.limits.paused && engine.queuePolicy.keysStayPaused)
-                    || !key.limits.rateLimits().equals(ratesBefore)) {
+                    || !key.limits.rateLimits().equals(ratesBefore)
+                    || (!key.memberships.isEmpty() && key.limits.maxSlots != slotsBefore)) {
                 engine.tasks.evict(tasksAffectedBy(key));
             }
         });

@@ -33,6 +33,9 @@ class KeyState extends FairQueue.Member {
     /** Whether the limits are only a stand-in, until the user's function has been asked. */
     boolean awaitsLimits;
 
+    /** See {@link KeyRegistry.Answer}. */
+    long limitsAsOf;
+
     int backingOff;
 
     /** Attempts that are not released, with or without their slots, and ended tasks whose future is not complete. */

@@ -103,16 +103,18 @@ final class QueuePolicy {
         return objection != null ? objection : check.apply(task, admission.overall, null, true);
     }
 
-    /** A pool objects only if all its members do. */
+    /** A pool objects only if all members that could run the task do. */
     private static <R> @Nullable R objection(ScheduledTask<?> task, KeyState key, boolean getsReports, Check<R> check) {
         if (!(key instanceof KeyPool pool)) {
             return check.apply(task, key.limits, key, getsReports);
         }
         R objection = null;
         for (KeyState member : pool.members) {
-            objection = check.apply(task, member.limits, member, true);
-            if (objection == null) {
-                return null;
+            if (!pool.isTooSmall(member, task.demand)) {
+                objection = check.apply(task, member.limits, member, true);
+                if (objection == null) {
+                    return null;
+                }
             }
         }
         return objection;

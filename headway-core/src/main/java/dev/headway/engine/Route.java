@@ -27,6 +27,9 @@ final class Route {
     /** How many of its attempts probed a broken member. They use up no retry. */
     int probes;
 
+    /** Whether its next start goes on with its last attempt, under other keys. */
+    boolean isContinued;
+
     private Route(List<KeyState> others, @Nullable KeyPool pool, @Nullable KeyState partition) {
         this.others = others;
         this.pool = pool;
@@ -38,14 +41,24 @@ final class Route {
         Route route = new Route(keys, newPool, newPartition);
         route.chosenKey = chosenKey;
         route.probes = probes;
+        route.isContinued = isContinued;
+        return route;
+    }
+
+    Route continued() {
+        Route route = through(others, pool, partition);
+        route.isContinued = true;
         return route;
     }
 
     Route withoutKeys() {
-        return chosenKey == null ? NONE : through(List.of(), null, null);
+        return chosenKey == null && !isContinued ? NONE : through(List.of(), null, null);
     }
 
     void onStart() {
+        if (isContinued) { // NONE is shared by all threads, and is never written.
+            isContinued = false;
+        }
         if (pool != null && member != null) {
             chosenKey = member.name;
             probes += pool.isAvoidableProbe(member) ? 1 : 0;

@@ -181,23 +181,36 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
 
     @Override
     public final T join() {
-        try (AttemptControl.Wait wait = engine.deadlocks.beginWait(this)) {
+        try (AttemptControl.Wait wait = beginWait()) {
             return super.join();
         }
     }
 
     @Override
     public final T get() throws InterruptedException, ExecutionException {
-        try (AttemptControl.Wait wait = engine.deadlocks.beginWait(this)) {
+        try (AttemptControl.Wait wait = beginWait()) {
             return super.get();
         }
     }
 
     @Override
     public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        try (AttemptControl.Wait wait = engine.deadlocks.beginWait(this)) {
+        try (AttemptControl.Wait wait = beginWait()) {
             return super.get(timeout, unit);
         }
+    }
+
+    /** A thread that wakes in {@code join} or {@code get} helps to run the future's callbacks. */
+    private AttemptControl.Wait beginWait() {
+        AttemptControl.Wait wait = engine.deadlocks.beginWait(this);
+        if (isDone()) {
+            return wait;
+        }
+        engine.tasks.beginCallbacks();
+        return () -> {
+            wait.close();
+            engine.tasks.endCallbacks();
+        };
     }
 
     /** The result is left out: it may be huge or secret. A failure's text is user code, and is made outside the lock. */
@@ -244,7 +257,7 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
     }
 
     final Attempt begin() {
-        attempts += position == TaskQueue.Position.CONTINUED || attempts == Integer.MAX_VALUE ? 0 : 1;
+        attempts += route.isContinued || attempts == Integer.MAX_VALUE ? 0 : 1;
         status = TaskStatus.RUNNING;
         route.onStart();
         Attempt begun = Attempt.of(this, requireNonNull(key));
@@ -254,6 +267,7 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
 
     final void continueUnder(TaskOptions nextOptions) {
         options = nextOptions;
+        route = route.continued();
         attempt = null;
     }
 
@@ -296,9 +310,12 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
         return "task " + id + (name == null ? "" : " \"" + name + "\"") + " of scheduler \"" + schedulerName + "\"";
     }
 
-    /** Completes the future of a task that has ended, which runs its callbacks. */
+    /** Tells the listeners of a task that has ended, and completes its future, which runs its callbacks. */
     @SuppressWarnings({"unchecked", "NullAway"}) // The value came from a function that returns T.
     final void publish() {
+        if (mailbox != null) {
+            engine.events.deliver(mailbox);
+        }
         Runnable due = cleanup;
         if (due != null) {
             due.run();

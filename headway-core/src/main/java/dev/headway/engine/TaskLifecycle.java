@@ -3,7 +3,6 @@ package dev.headway.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.headway.internal.Causes;
-import dev.headway.limit.KeyLimits;
 import dev.headway.observe.Stats;
 import dev.headway.task.Task;
 import dev.headway.task.TaskOptions;
@@ -28,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class TaskLifecycle {
     private enum Arrival {
         SETTLED,
-        LACKS_KEY_LIMITS,
+        /** A key's limits must be asked for. Or the task needs no place in the queue, but another has had this hold's start. */
+        TRY_AGAIN,
         QUEUE_FULL
     }
 
@@ -145,9 +145,14 @@ public final class TaskLifecycle {
         if (sharedLimit != null) {
             sharedLimit.requireFit(task);
         }
-        Map<String, KeyLimits> given = config.keyLimits() == null ? Map.of() : new HashMap<>();
-        Arrival arrival;
-        while ((arrival = arrive(task, given, waitsForRoom)) == Arrival.LACKS_KEY_LIMITS) {
+        Map<String, KeyRegistry.Answer> given = config.keyLimits() == null ? Map.of() : new HashMap<>();
+        while (true) {
+            Arrival arrival = arrive(task, given, waitsForRoom);
+            if (arrival == Arrival.SETTLED) {
+                return null;
+            } else if (arrival == Arrival.QUEUE_FULL) {
+                return whenMayEnter(task, given);
+            }
             try {
                 engine.read(() -> keys.lackingLimits(task.options, given))
                         .forEach(name -> given.put(name, keys.askLimits(name)));
@@ -156,10 +161,9 @@ public final class TaskLifecycle {
                 return null;
             }
         }
-        return arrival == Arrival.QUEUE_FULL ? whenMayEnter(task, given) : null;
     }
 
-    private Arrival arrive(ScheduledTask<?> task, Map<String, KeyLimits> given, boolean waitsForRoom) {
+    private Arrival arrive(ScheduledTask<?> task, Map<String, KeyRegistry.Answer> given, boolean waitsForRoom) {
         try {
             return engine.update(() -> admit(task, given, waitsForRoom));
         } catch (IllegalArgumentException misfit) {
@@ -168,12 +172,15 @@ public final class TaskLifecycle {
         }
     }
 
-    private Arrival admit(ScheduledTask<?> task, Map<String, KeyLimits> given, boolean waitsForRoom) {
-        if (!engine.isShutDown && !keys.lackingLimits(task.options, given).isEmpty()) {
-            return Arrival.LACKS_KEY_LIMITS;
+    private Arrival admit(ScheduledTask<?> task, Map<String, KeyRegistry.Answer> given, boolean waitsForRoom) {
+        boolean lacksLimits = !keys.lackingLimits(task.options, given).isEmpty();
+        if (lacksLimits && !engine.isShutDown) {
+            return Arrival.TRY_AGAIN;
         }
         KeyState key = keys.route(task, given);
-        queuePolicy.requireFit(task, key);
+        if (!lacksLimits) {
+            queuePolicy.requireFit(task, key);
+        }
         Supplier<RuntimeException> eviction =
                 engine.isShutDown ? () -> Failures.cancellation(task) : queuePolicy.eviction(task, key);
         if (eviction != null) {
@@ -192,6 +199,8 @@ public final class TaskLifecycle {
         } else if (sharedLimit == null && startNext()) {
             // The queue was full, but a task was about to leave it, as in a callback of the task that freed a slot.
             return admit(task, given, waitsForRoom);
+        } else if (engine.hasAttemptToStart() && admission.allows(task, key)) {
+            return Arrival.TRY_AGAIN;
         } else if (waitsForRoom) {
             return Arrival.QUEUE_FULL;
         } else {
@@ -204,11 +213,14 @@ public final class TaskLifecycle {
         return sharedLimit == null && !engine.hasAttemptToStart() && admission.wouldStartAtOnce(task, key);
     }
 
-    private CompletableFuture<@Nullable Void> whenMayEnter(ScheduledTask<?> task, Map<String, KeyLimits> given) {
+    private CompletableFuture<@Nullable Void> whenMayEnter(
+            ScheduledTask<?> task, Map<String, KeyRegistry.Answer> given) {
         return engine.update(() -> waiters.whenMayEnter(() -> {
+            if (engine.isShutDown || !keys.lackingLimits(task.options, given).isEmpty()) {
+                return true;
+            }
             KeyState key = keys.route(task, given);
-            return engine.isShutDown
-                    || startsAtOnce(task, key)
+            return startsAtOnce(task, key)
                     || queuePolicy.hasPlaceFor(task, key, true)
                     || queuePolicy.eviction(task, key) != null;
         }));
@@ -349,7 +361,7 @@ public final class TaskLifecycle {
         attempt.key.underWay.remove(task);
         countAsGuest(task, -1);
         task.continueUnder(next.options());
-        enqueue(task, keys.route(task, next.keyLimits()), TaskQueue.Position.CONTINUED);
+        enqueue(task, keys.route(task, next.keyLimits()), TaskQueue.Position.FRONT);
         evict(List.of(task));
     }
 
@@ -417,11 +429,22 @@ public final class TaskLifecycle {
         return ended;
     }
 
-    /** Completes the future of a task that another has ended. That runs callbacks, so it puts off idleness. Not under the lock. */
+    /** Completes the future of a task that another has ended. Not under the lock. */
     void helpToPublish(ScheduledTask<?> task) {
-        engine.read(() -> engine.unfinished++);
+        beginCallbacks();
         task.publish();
-        engine.change(() -> engine.unfinished--);
+        endCallbacks();
+    }
+
+    /** Puts off idleness while this thread may run the callbacks of a task that another thread ends. Not under the lock. */
+    void beginCallbacks() {
+        engine.read(() -> engine.unfinished++);
+    }
+
+    void endCallbacks() {
+        if (engine.read(() -> --engine.unfinished == 0)) {
+            engine.startWhatMayStart();
+        }
     }
 
     /** Ends those that the function gives a failure for, and returns how many. None starts in a slot that another frees. */

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,17 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class TaskQueue {
     /** Where a task stands among those of its priority. */
     enum Position {
-        /** A retry, which goes before them. */
+        /** A retry, or a task that goes on under other keys. It goes before them. */
         FRONT,
-        /** As {@link #FRONT}, for a task that goes on with its last attempt under other keys. */
-        CONTINUED,
         IN_ORDER,
         /** It has too little time left, and goes behind the tasks of every priority. */
-        LAST;
-
-        boolean isInFront() {
-            return this == FRONT || this == CONTINUED;
-        }
+        LAST
     }
 
     /** What the tasks of one list have in common. */
@@ -134,7 +129,7 @@ final class TaskQueue {
 
     /** Lower goes first. */
     private long rank(ScheduledTask<?> task) {
-        return strict ? 0 : -2 * priorityOf(task) + (task.position.isInFront() ? 0 : 1);
+        return strict ? 0 : -2 * priorityOf(task) + (task.position == Position.FRONT ? 0 : 1);
     }
 
     /** The priority with which a queued task competes. */
@@ -166,6 +161,12 @@ final class TaskQueue {
         lists.first(Integer.MAX_VALUE).forEach(list -> list.copyTo(tasks, Integer.MAX_VALUE));
         parked.forEach(list -> list.copyTo(tasks, Integer.MAX_VALUE));
         return tasks;
+    }
+
+    /** The first task of each list, parked or not. The rest of a list have the same keys. */
+    Stream<ScheduledTask<?>> heads() {
+        return Stream.concat(lists.first(Integer.MAX_VALUE).stream(), parked.stream())
+                .map(TaskList::first);
     }
 
     /** Moves the tasks to a new queue with this kind of order. */
@@ -247,7 +248,7 @@ final class TaskQueue {
         parked.add(list);
         list.parkedAt = at;
         ScheduledTask<?> first = list.first();
-        at.parked().add(list, priorityOf(first), list.releasedBy == at || first.position.isInFront());
+        at.parked().add(list, priorityOf(first), list.releasedBy == at || first.position == Position.FRONT);
     }
 
     /** For a list whose turn has come at the key that held it back. */

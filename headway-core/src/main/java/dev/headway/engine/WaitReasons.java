@@ -33,11 +33,20 @@ final class WaitReasons {
         return ofQueued(task.key, task.list.parkedAt);
     }
 
-    /** Of the tasks that a key has queued, or else of those that it holds back as their other key. */
+    /** Of the tasks that a key has queued, or else of those that have it as their other key. */
     Optional<WaitReason> of(KeyState key) {
-        ScheduledTask<?> next = nextOf(key);
-        WaitReason reason = next != null ? of(next) : key.backingOff > 0 ? WaitReason.BACKOFF : null;
-        return Optional.ofNullable(reason);
+        return Optional.<ScheduledTask<?>>ofNullable(nextOf(key))
+                .or(() -> key.guestsWaiting == 0 ? Optional.empty() : anyQueuedGuestOf(key))
+                .map(task -> requireNonNull(of(task)))
+                .or(() -> key.waiting() == 0 ? Optional.empty() : Optional.of(WaitReason.BACKOFF));
+    }
+
+    private Optional<ScheduledTask<?>> anyQueuedGuestOf(KeyState key) {
+        return engine.keys()
+                .all()
+                .flatMap(first -> first.queue.heads())
+                .filter(task -> task.route.others.contains(key))
+                .findFirst();
     }
 
     /** A task that waits for a key, or in its queue, if any does. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Hears what a scheduler does. Override what you need.
  *
  * <p>One task's events arrive in order and one at a time: added, then started and retry for each attempt, then exactly
- * one of succeeded, failed and cancelled. Different tasks' events may arrive on several threads at once. A listener may
+ * one of succeeded, failed and cancelled. Its future completes after that, unless another thread is ending or joining the
+ * same task just then. Different tasks' events may arrive on several threads at once. A listener may
  * call the scheduler and must not block. What it throws is logged and changes nothing.
  */
 public interface SchedulerListener {
@@ -38,7 +39,7 @@ public interface SchedulerListener {
     default void onRetry(Task<?> task, Throwable failure, Duration delay) {}
 
     /**
-     * A task succeeded. Its future completes after this call, so do not wait for it here.
+     * A task succeeded. Do not wait for its future here.
      *
      * @param task the task
      * @param result its value
@@ -46,7 +47,7 @@ public interface SchedulerListener {
     default void onSucceeded(Task<?> task, @Nullable Object result) {}
 
     /**
-     * A task failed for good. Its future completes after this call.
+     * A task failed for good.
      *
      * @param task the task
      * @param failure the cause
@@ -54,7 +55,7 @@ public interface SchedulerListener {
     default void onFailed(Task<?> task, Throwable failure) {}
 
     /**
-     * A task was cancelled. Its future completes after this call.
+     * A task was cancelled.
      *
      * @param task the task
      */
