@@ -50,23 +50,23 @@ final class BlockingExchange {
     }
 
     ClientHttpResponse run(Scheduler scheduler) throws IOException {
-        try (RequestThreads.Wait wait = new RequestThreads.Wait(scheduler, call.options())) {
-            return await(scheduler.addWithContext(this::handOver, wait.options()), wait);
+        try (RequestThreads.Call blocked = new RequestThreads.Call(scheduler, call.options())) {
+            return await(scheduler.addWithContext(this::handOver, blocked.options()), blocked);
         }
     }
 
-    private ClientHttpResponse await(Task<?> task, RequestThreads.Wait wait) throws IOException {
+    private ClientHttpResponse await(Task<?> task, RequestThreads.Call blocked) throws IOException {
         task.handle((nothing, failure) -> attempts.add(Optional.empty()));
         try {
             for (Optional<AttemptStage> stage = attempts.take(); stage.isPresent(); stage = attempts.take()) {
-                wait.close();
+                blocked.endWait();
                 ClientHttpResponse response = stage.get().begin() ? attempt(stage.get(), task) : null;
                 if (response != null) {
                     return response;
                 }
             }
             Throwable failure = task.failure().orElseThrow();
-            wait.requireNotRefused(failure);
+            blocked.requireNotRefused(failure);
             return finalResponse(failure);
         } catch (InterruptedException e) {
             task.cancel(true);

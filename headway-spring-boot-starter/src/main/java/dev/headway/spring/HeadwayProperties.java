@@ -23,7 +23,7 @@ import org.springframework.core.env.PropertySource;
  *
  * @param schedulers Schedulers by name. Each becomes a Scheduler bean of that name.
  * @param requestThreadsPerKey How many of a servlet container's threads may wait for one key before its calls are refused.
- *     The default is a quarter of them.
+ *     The default is a quarter of them, and no more than are left free.
  */
 @ConfigurationProperties("headway")
 record HeadwayProperties(

@@ -94,16 +94,16 @@ final class LimitedMethod {
     private @Nullable Object call(MethodInvocation invocation, Callable<@Nullable Object> body) throws Exception {
         TaskOptions options = options(invocation);
         nesting.checkBlockingCall();
-        RequestThreads.Wait wait = new RequestThreads.Wait(scheduler, options);
+        RequestThreads.Call blocked = new RequestThreads.Call(scheduler, options);
         try {
             return scheduler.call(
                     () -> {
-                        wait.close();
+                        blocked.endWait();
                         return body.call();
                     },
-                    wait.options());
+                    blocked.options());
         } catch (TimeoutException e) {
-            wait.requireNotRefused(e);
+            blocked.requireNotRefused(e);
             throw ReflectionUtils.declaresException(method, TimeoutException.class)
                     ? e
                     : new UncheckedTimeoutException(e);
@@ -114,7 +114,7 @@ final class LimitedMethod {
             Thread.currentThread().interrupt();
             throw (CancellationException) new CancellationException("the calling thread was interrupted").initCause(e);
         } finally {
-            wait.close();
+            blocked.close();
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.headway.spring;
 
-import static java.util.Objects.requireNonNullElse;
-
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -19,22 +17,22 @@ final class RequestThreadsFilter implements Filter, Ordered {
     private final RequestThreads threads;
 
     RequestThreadsFilter(HeadwayProperties properties, Environment environment) {
-        int perKey = requireNonNullElse(properties.requestThreadsPerKey(), usualBound(Binder.get(environment)));
-        if (perKey < 0) {
+        Integer perKey = properties.requestThreadsPerKey();
+        if (perKey != null && perKey < 0) {
             throw new PropertyPath("headway").invalid("request-threads-per-key", perKey, "it must not be negative");
         }
-        threads = new RequestThreads(perKey);
+        threads = perKey == null ? ofServer(Binder.get(environment)) : RequestThreads.withFixedBound(perKey);
     }
 
-    private static int usualBound(Binder binder) {
+    private static RequestThreads ofServer(Binder binder) {
         if (Runtime.version().feature() >= 21
                 && binder.bind("spring.threads.virtual.enabled", Boolean.class).orElseGet(() -> false)) {
-            return Integer.MAX_VALUE;
+            return RequestThreads.withFixedBound(Integer.MAX_VALUE);
         }
         int all = binder.bind("server.tomcat.threads.max", Integer.class)
                 .orElseGet(() ->
                         binder.bind("server.jetty.threads.max", Integer.class).orElseGet(() -> USUAL_THREADS));
-        return Math.max(1, all / 4);
+        return new RequestThreads(all, Math.max(1, all / 4));
     }
 
     @Override

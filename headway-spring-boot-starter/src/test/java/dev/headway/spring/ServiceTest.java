@@ -3,6 +3,7 @@ package dev.headway.spring;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headway.Key;
 import dev.headway.Scheduler;
 import dev.headway.limit.KeyLimits;
 import dev.headway.task.QueueFullException;
@@ -11,6 +12,7 @@ import dev.headway.time.VirtualTime;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -252,6 +254,30 @@ class ServiceTest {
                         .filteredOn("200 -"::equals)
                         .hasSize(3);
             }
+        }
+
+        @Test
+        void severalFloodingKeysTogetherLeaveAThread() {
+            Scheduler partner = app.scheduler("partner");
+            var keys = IntStream.range(0, 5)
+                    .mapToObj(i -> partner.key("flood" + i))
+                    .toList();
+            var calls = new ArrayList<CompletableFuture<HttpResponse<String>>>();
+            try {
+                for (var key : keys) {
+                    key.pause();
+                    for (int i = 0; i < 3; i++) {
+                        calls.add(app.send("GET", "/method/" + key.name(), ""));
+                    }
+                    Apps.await(() -> calls.size()
+                            == calls.stream().filter(Future::isDone).count()
+                                    + partner.stats().waiting());
+                }
+                assertThat(app.get("/method/paying").body()).isEqualTo("ok");
+            } finally {
+                keys.forEach(Key::resume);
+            }
+            assertThat(calls).map(call -> answer(call.join())).containsOnly("200 -", "429 1");
         }
 
         @ParameterizedTest
