@@ -100,6 +100,18 @@ final class OptionChecks {
                         || (options.output == null && !options.urlFolders && !options.contentDisposition),
                 "-o, --url-folders and --content-disposition need --download");
         require(options.output == null || !options.urlFolders, "choose one of -o and --url-folders");
+        require(
+                !sendsNothingOfItsRows(options),
+                "the requests would hold nothing of their rows: add --json, or a placeholder such as {name}");
+    }
+
+    private static boolean sendsNothingOfItsRows(Options options) {
+        return (options.csv || options.jsonl)
+                && options.url != null
+                && options.download == null
+                && options.wholeLine == null
+                && !options.json
+                && options.templates().stream().noneMatch(text -> text.contains("{"));
     }
 
     private static void checkRetries(Options options) {

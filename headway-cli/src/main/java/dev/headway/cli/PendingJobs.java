@@ -44,7 +44,8 @@ final class PendingJobs {
         this.options = options;
         this.console = console;
         this.resumption = new Resumption(history);
-        ReferencedColumns referenced = new ReferencedColumns(options.templates(), options.keyColumn, console::say);
+        ReferencedColumns referenced =
+                new ReferencedColumns(options.templates(), options.keyColumn, options.json, console::say);
         Input lines = list == null ? Input.of(history.failures()) : list;
         if (options.jsonl) {
             input = lines.map(new JsonRecords(referenced, list == null ? "the logged list" : list.name())::withFields);

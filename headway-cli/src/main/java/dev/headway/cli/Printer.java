@@ -112,7 +112,7 @@ final class Printer {
     }
 
     void printSummary() {
-        printing(() -> summary.print(console, pending.skipped()));
+        printing(() -> summary.print(console, pending.skipped(), reader.hasReadAll()));
     }
 
     boolean allSucceeded() {

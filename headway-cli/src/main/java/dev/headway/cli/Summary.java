@@ -44,9 +44,12 @@ final class Summary {
     }
 
     /** Off a terminal, a run in which every line ran and succeeded says nothing. */
-    void print(Console console, long skipped) {
+    void print(Console console, long skipped, boolean hasReadAll) {
         if (failed + cancelled + skipped > 0 || console.canShowStatus()) {
             console.say(lines);
+            if (cancelled > 0 && !hasReadAll) {
+                console.say("the rest of the list was not read, and is not counted");
+            }
             console.say(succeeded + " succeeded, " + failed + " failed"
                     + (cancelled > 0 ? ", " + cancelled + " cancelled" : "")
                     + (skipped > 0 ? ", " + skipped + " skipped" : ""));

@@ -77,6 +77,8 @@ class RequestFlagsTest {
             --url http://a_b/{}                  | --url has not a valid host name
             --url SITE --body a={}               | --body is not JSON
             --url SITE --json                    | --json needs --jsonl, or --csv with a header
+            --url SITE --csv -X POST             | would hold nothing of their rows: add --json
+            --url SITE --jsonl -H Key:s3cret     | would hold nothing of their rows: add --json
             --url SITE -H s3cret                 | -H number 1 is not a header
             --url SITE -H Key: s3cret            | quote each header
             --url SITE --headr=Key:s3cret        | unknown option --headr

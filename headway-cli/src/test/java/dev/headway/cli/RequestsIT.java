@@ -79,6 +79,24 @@ class RequestsIT extends EndToEnd {
     }
 
     @Test
+    void rowsSentAsJsonNeedNoWordAboutTheirHeader() throws Exception {
+        write("list", "\uFEFFid,name\r\n1,Zoë\r\n");
+        assertThat(sh("headway --csv -a list --json --url " + site).err()).isEmpty();
+        assertThat(received).containsExactly("POST / {\"id\":\"1\",\"name\":\"Zoë\"}");
+    }
+
+    @Test
+    void aSummarySaysThatItDoesNotCountTheWholeList() throws Exception {
+        write("list", "slow\n".repeat(5_000));
+        Running run = start("exec headway -j1 -a list --url " + site + "/{}");
+        eventually("it is sent", () -> received.size() == 1);
+        sh("kill -INT -" + run.process().pid());
+        eventually("it halts", () -> text(run.err()).contains("halting on SIGINT"));
+        go.complete(null);
+        assertThat(run.end().err()).contains("the rest of the list was not read", "1 succeeded, 0 failed");
+    }
+
+    @Test
     void aPostInDoubtIsSentAgainOnlyWhenAskedFor() throws Exception {
         write("list", "a\nslow\nb\n");
         String headway = "exec headway -j1 -a list --joblog log --resume -X POST --url " + site + "/{}";

@@ -120,7 +120,7 @@ public final class CsvRows implements Input {
                     ? withoutEmptyEnd(row, 0).stream().map(String::strip).toList()
                     : List.of();
             Columns found = new Columns(names, row.size(), referenced, (hasHeader ? "the header in " : "") + where());
-            if (hasHeader && !found.anyIsUsedByName()) {
+            if (hasHeader && !referenced.usesEveryName() && !found.anyIsUsedByName()) {
                 referenced.warn(where()
                         + " is taken as the header, and the jobs begin below it; --no-header makes every row a job");
             }

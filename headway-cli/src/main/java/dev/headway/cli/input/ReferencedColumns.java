@@ -24,10 +24,12 @@ public final class ReferencedColumns {
     private final Set<String> inBraces = new LinkedHashSet<>();
     private final Set<String> likely = new LinkedHashSet<>();
     private final @Nullable String key;
+    private final boolean usesEveryName;
     private final Consumer<String> warn;
 
-    public ReferencedColumns(List<String> words, @Nullable String key, Consumer<String> warn) {
+    public ReferencedColumns(List<String> words, @Nullable String key, boolean usesEveryName, Consumer<String> warn) {
         this.key = key;
+        this.usesEveryName = usesEveryName;
         this.warn = warn;
         for (String word : words) {
             for (Matcher braces = BRACES.matcher(word); braces.find(); ) {
@@ -41,6 +43,11 @@ public final class ReferencedColumns {
                 }
             }
         }
+    }
+
+    /** Whether the run takes the whole header, as for a row sent as JSON. */
+    boolean usesEveryName() {
+        return usesEveryName;
     }
 
     /** All that may be a name. */

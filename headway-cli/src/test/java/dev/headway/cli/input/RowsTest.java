@@ -180,7 +180,7 @@ class RowsTest {
     }
 
     private ReferencedColumns wanted(String... words) {
-        return new ReferencedColumns(List.of(words), null, warnings::add);
+        return new ReferencedColumns(List.of(words), null, false, warnings::add);
     }
 
     private Lines lines(String text) throws IOException {
