@@ -17,9 +17,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -69,7 +71,11 @@ final class LimitedClient implements HttpClient {
                 call.cancel();
             }
         });
-        cancellationOf(request).whenComplete((nothing, cancelled) -> response.cancel(true));
+        // The running call keeps its request, which must not keep a dropped response from the garbage collector.
+        var pending = new WeakReference<>(response);
+        cancellationOf(request)
+                .whenComplete((nothing, cancelled) ->
+                        Optional.ofNullable(pending.get()).ifPresent(future -> future.cancel(true)));
         return response;
     }
 

@@ -71,14 +71,23 @@ class ClientTest {
         }
 
         @Test
+        void aResponseThatIsDroppedWithoutClosingGivesItsSlotBack() throws IOException {
+            assertThat(get(uri()).status()).isEqualTo(200);
+            awaitUntil(() -> {
+                System.gc();
+                return scheduler.stats().running() == 0;
+            });
+        }
+
+        @Test
         void waitingDoesNotUseUpTheTimeoutOfAModelsCall() {
             Duration timeout = Duration.ofSeconds(1);
             scheduler.pause();
             Request request = to(uri().resolve("/v1/embeddings"))
                     .post(RequestBody.create("{\"model\":\"m\",\"input\":\"a\"}", null))
                     .build();
-            var reply = PolicyTest.enqueue(
-                    limit(CLIENT.newBuilder().callTimeout(timeout).build()).newCall(request));
+            Call call = limit(CLIENT.newBuilder().callTimeout(timeout).build()).newCall(request);
+            var reply = PolicyTest.enqueue(call);
             awaitUntil(() -> scheduler.stats().waiting() == 1);
 
             // OkHttp's timeouts fire in their order, so the call's would have come before this one.
@@ -92,6 +101,7 @@ class ClientTest {
             later.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
             later.enter();
             hasPassed.join();
+            call.timeout().timeout(1, TimeUnit.HOURS); // The attempt itself may be slow.
             scheduler.resume();
             assertThat(reply.join().status()).isEqualTo(200);
         }

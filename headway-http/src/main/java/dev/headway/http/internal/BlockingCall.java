@@ -51,12 +51,19 @@ public final class BlockingCall<R> {
     /** Some clients have no hook for a cancel, and must be asked. */
     private static final long POLL_MILLIS = 50;
 
-    private record Refusal<R>(HttpStatusException failure, Reply<R> reply, WatchedBody body) {}
+    /** A reply without the caller's stream, which the call must not keep from the garbage collector. */
+    private record Received<R>(R response, int status, Map<String, List<String>> headers, WatchedBody body) {
+        Reply<R> forCaller() {
+            return new Reply<>(response, status, headers, body.newStreamForCaller());
+        }
+    }
+
+    private record Refusal<R>(HttpStatusException failure, Received<R> reply) {}
 
     private final HttpCall call;
     private final Client<R> client;
     private final BooleanSupplier isCancelled;
-    private final CompletableFuture<Reply<R>> result = new CompletableFuture<>();
+    private final CompletableFuture<Received<R>> result = new CompletableFuture<>();
     private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
     private final AtomicReference<@Nullable Refusal<R>> lastRefusal = new AtomicReference<>();
 
@@ -69,8 +76,16 @@ public final class BlockingCall<R> {
 
     /** Waits without a thread, and sends on a pool's. */
     public CompletableFuture<Reply<R>> start() {
+        CompletableFuture<Reply<R>> reply = new CompletableFuture<>();
+        result.whenComplete((received, failure) -> {
+            if (failure == null) {
+                reply.complete(received.forCaller());
+            } else {
+                reply.completeExceptionally(failure);
+            }
+        });
         schedule(Exchange.CALLBACKS);
-        return result;
+        return reply;
     }
 
     /** Waits and sends on this thread. */
@@ -92,7 +107,7 @@ public final class BlockingCall<R> {
             result.completeExceptionally(deadlock);
         }
         try {
-            return result.join();
+            return result.join().forCaller();
         } catch (CompletionException e) {
             Throwable failure = Causes.unwrapCompletion(e);
             if (failure instanceof RuntimeException unchecked) {
@@ -143,7 +158,7 @@ public final class BlockingCall<R> {
 
     private void closeLastRefusal() {
         Optional.ofNullable(lastRefusal.getAndSet(null))
-                .ifPresent(last -> last.body().close());
+                .ifPresent(last -> last.reply().body().close());
     }
 
     /** Completes when the client has let go of the request, since the slot is free from then on. */
@@ -216,9 +231,9 @@ public final class BlockingCall<R> {
                     complete(true);
                 }
             } catch (HttpStatusException refusal) {
-                var forCaller =
-                        new Reply<>(reply.response(), reply.status(), call.headersForCaller(reply.headers()), body);
-                lastRefusal.set(new Refusal<>(refusal, forCaller, body));
+                var headers = call.headersForCaller(reply.headers());
+                lastRefusal.set(
+                        new Refusal<>(refusal, new Received<>(reply.response(), reply.status(), headers, body)));
                 if (givenUp.isDone()) {
                     closeLastRefusal();
                 }
@@ -235,14 +250,14 @@ public final class BlockingCall<R> {
                 throw stopped.join();
             }
             stopped.thenAccept(this::completeExceptionally);
-            InputStream stream = body.handOut(hop, failure -> {
+            body.showTo(hop, failure -> {
                 if (failure == null || isCancelled.getAsBoolean()) {
                     complete(true);
                 } else {
                     completeExceptionally(hop.onFailure(failure));
                 }
             });
-            if (!result.complete(new Reply<>(reply.response(), reply.status(), reply.headers(), stream))) {
+            if (!result.complete(new Received<>(reply.response(), reply.status(), reply.headers(), body))) {
                 body.close();
             }
         }

@@ -1,7 +1,6 @@
 package dev.headway.http.internal;
 
 import java.io.ByteArrayOutputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Cleaner;
@@ -12,15 +11,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A blocking client's response body, whose start the policy may read first, and whose end ends the attempt. */
-final class WatchedBody extends InputStream {
+final class WatchedBody {
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final InputStream source;
     private final SilenceTimer silence;
     private final CompletableFuture<IOException> stopped;
 
-    /** Completes, with the failure if there is one, when the source is closed. */
-    private final CompletableFuture<@Nullable IOException> over = new CompletableFuture<>();
+    /** The failure, if there is one. It is decided before the source is closed, since that makes a read fail too. */
+    private final CompletableFuture<@Nullable IOException> outcome = new CompletableFuture<>();
+
+    private final CompletableFuture<Boolean> sourceIsClosed = new CompletableFuture<>();
 
     private ByteBuffer peeked = ByteBuffer.allocate(0);
     private @Nullable Hop hop;
@@ -36,44 +37,41 @@ final class WatchedBody extends InputStream {
     byte[] peek(int count) {
         ByteArrayOutputStream start = new ByteArrayOutputStream();
         byte[] buffer = new byte[Math.min(count, 8192)];
-        while (start.size() < count && !over.isDone()) {
+        while (start.size() < count && !outcome.isDone()) {
             start.write(buffer, 0, Math.max(0, readSource(buffer, 0, Math.min(buffer.length, count - start.size()))));
         }
         peeked = ByteBuffer.wrap(start.toByteArray());
         return peeked.array();
     }
 
-    /** Gives the stream for the caller. If the caller drops it without closing it, the garbage collector ends it. */
-    InputStream handOut(Hop watcher, Consumer<@Nullable IOException> onEnd) {
+    /** For a body that is delivered. Shows it to the hop, and tells of its end. */
+    void showTo(Hop watcher, Consumer<@Nullable IOException> onEnd) {
         hop = watcher;
         watcher.onBytes(peeked);
-        over.thenAccept(failure -> {
+        sourceIsClosed.thenRun(() -> {
             watcher.onEnd();
-            onEnd.accept(failure);
+            onEnd.accept(outcome.join());
         });
         if (watcher.hasEmptyResponse() && !peeked.hasRemaining()) {
             peek(1);
         }
-        InputStream stream = new Handle(this);
+    }
+
+    /** If the caller drops the stream without closing it, the garbage collector ends it. So nobody else may refer to it. */
+    InputStream newStreamForCaller() {
+        InputStream stream = new Stream();
         CLEANER.register(stream, this::close);
         return stream;
     }
 
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
-    }
-
-    @Override
-    public int read(byte[] bytes, int offset, int length) throws IOException {
+    private int read(byte[] bytes, int offset, int length) throws IOException {
         if (peeked.hasRemaining() || length == 0) {
             int count = Math.min(length, peeked.remaining());
             peeked.get(bytes, offset, count);
             return count;
         }
-        int count = over.isDone() ? -1 : readSource(bytes, offset, length);
-        IOException failure = count < 0 ? over.join() : null;
+        int count = outcome.isDone() ? -1 : readSource(bytes, offset, length);
+        IOException failure = count < 0 ? outcome.join() : null;
         if (failure != null) {
             throw failure;
         }
@@ -99,35 +97,25 @@ final class WatchedBody extends InputStream {
         }
     }
 
-    @Override
-    public int available() throws IOException {
-        return peeked.remaining() + (over.isDone() ? 0 : source.available());
-    }
-
-    @Override
-    public void close() {
+    void close() {
         end(null);
     }
 
     private void end(@Nullable IOException failure) {
+        if (!outcome.complete(failure)) {
+            return;
+        }
         try {
-            if (!over.isDone()) {
-                source.close();
-            }
+            source.close();
         } catch (IOException alreadyBroken) {
             // Nothing more is wanted of it.
         } finally {
-            over.complete(failure);
+            sourceIsClosed.complete(true);
         }
     }
 
-    /** Only the caller refers to this. */
-    private static final class Handle extends FilterInputStream {
+    private final class Stream extends InputStream {
         private volatile boolean isClosed;
-
-        Handle(WatchedBody body) {
-            super(body);
-        }
 
         @Override
         public int read() throws IOException {
@@ -138,7 +126,7 @@ final class WatchedBody extends InputStream {
         @Override
         public int read(byte[] bytes, int offset, int length) throws IOException {
             try {
-                int count = in.read(bytes, offset, length);
+                int count = WatchedBody.this.read(bytes, offset, length);
                 if (isClosed) {
                     throw new IOException("closed");
                 }
@@ -149,9 +137,14 @@ final class WatchedBody extends InputStream {
         }
 
         @Override
-        public void close() throws IOException {
+        public int available() throws IOException {
+            return peeked.remaining() + (outcome.isDone() ? 0 : source.available());
+        }
+
+        @Override
+        public void close() {
             isClosed = true;
-            in.close();
+            end(null);
         }
     }
 }
