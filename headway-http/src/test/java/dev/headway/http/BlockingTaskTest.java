@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headway.Scheduler;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
@@ -67,6 +68,24 @@ class BlockingTaskTest extends HttpFixture {
         });
         var stalled = server.next().begin(200, 100, "part");
         await(reading);
+        task.cancel(true);
+        stalled.assertClosedByClient();
+    }
+
+    @Test
+    void soDoesOneThatARedirectLedTo() throws Exception {
+        var redirected = new HttpTasks(scheduler, FOLLOWING);
+        var hasResponse = new CountDownLatch(1);
+        var task = blocking.run(
+                () -> {
+                    redirected.exchange(get(), ofInputStream()).join();
+                    hasResponse.countDown();
+                    new CountDownLatch(1).await();
+                },
+                redirected.optionsFor(get()));
+        server.next().reply(302, "", "Location: /other");
+        var stalled = server.next().begin(200, 100, "part");
+        hasResponse.await();
         task.cancel(true);
         stalled.assertClosedByClient();
     }

@@ -3,18 +3,12 @@ package dev.headway.http;
 import static java.net.http.HttpResponse.BodyHandlers.ofString;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.http.HttpClient;
 import org.junit.jupiter.api.Test;
 
 class ExpiredLinkTest extends HttpFixture {
     @Test
     void aRetryWhoseLinkHasExpiredAsksTheFirstAddressAgain() throws Exception {
-        HttpClient following = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .followRedirects(HttpClient.Redirect.NORMAL)
-                .build();
-        var task = new HttpTasks(scheduler, following).send(get(), ofString(), RETRIED);
+        var task = new HttpTasks(scheduler, FOLLOWING).send(get(), ofString(), RETRIED);
         server.next().reply(302, "", "Location: /signed?1");
         server.next().begin(200, 9, "cut").hangUp();
         server.next().reply(403, "expired");

@@ -25,6 +25,11 @@ abstract class HttpFixture {
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
+    static final HttpClient FOLLOWING = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .followRedirects(HttpClient.Redirect.NORMAL)
+            .build();
     static final Duration TIMEOUT = Duration.ofSeconds(10);
     static final TaskOptions TIMED = options().withTimeout(TIMEOUT);
     static final Retry ONCE_MORE = Retry.fixed(1, Duration.ZERO).withThrottledRetries(0);

@@ -2,17 +2,22 @@ package dev.headway.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.headway.http.suite.ClientSuite;
+import dev.headway.observe.SchedulerListener;
+import dev.headway.task.Task;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.lang.reflect.Method;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
@@ -55,5 +60,30 @@ class LimitedHttpClientTest extends ClientSuite {
         scheduler.resume();
         HttpClient.class.getMethod("close").invoke(client);
         assertThat(response.join().body()).isEqualTo("ok");
+    }
+
+    @Test
+    void aShutdownThatCrossesARequestWaitsForIt() throws Exception {
+        var response = sendWhileCalling("shutdown");
+        scheduler.resume();
+        assertThat(response.join().body()).isEqualTo("ok");
+    }
+
+    @Test
+    void aShutdownNowThatCrossesARequestCancelsIt() throws Exception {
+        assertThat(sendWhileCalling("shutdownNow")).isCancelled();
+    }
+
+    private CompletableFuture<HttpResponse<String>> sendWhileCalling(String name) throws Exception {
+        assumeTrue(Runtime.version().feature() >= 21);
+        Method method = HttpClient.class.getMethod(name);
+        scheduler.pause();
+        scheduler.addListener(new SchedulerListener() {
+            @Override
+            public void onAdded(Task<?> task) {
+                assertDoesNotThrow(() -> method.invoke(client));
+            }
+        });
+        return client.sendAsync(HttpRequest.newBuilder(uri()).build(), BodyHandlers.ofString());
     }
 }

@@ -20,8 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A POST is sent again if no server can have acted on it, and only then. */
 class RepeatingAPostTest extends HttpFixture {
-    private static final HttpClient FOLLOWING = following().build();
-
     private final HttpTasks redirected = new HttpTasks(scheduler, FOLLOWING);
     private final HttpTasks hidden = new HttpTasks(scheduler, new WrappedClient(FOLLOWING));
 
@@ -117,7 +115,9 @@ class RepeatingAPostTest extends HttpFixture {
     @ParameterizedTest
     @ValueSource(strings = {"HTTP_1_1", "HTTP_2"})
     void whenConnectingTimesOut(HttpClient.Version version) throws Exception {
-        var client = following()
+        var client = HttpClient.newBuilder()
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .followRedirects(HttpClient.Redirect.NORMAL)
                 .version(version)
                 .connectTimeout(Duration.ofMillis(100))
                 .build();
@@ -126,13 +126,6 @@ class RepeatingAPostTest extends HttpFixture {
         var task = new HttpTasks(scheduler, client).send(post(silent).build(), ofString(), RETRIED);
         assertThat(failureOf(task)).isInstanceOf(HttpConnectTimeoutException.class);
         assertThat(task.attempts()).isEqualTo(2);
-    }
-
-    private static HttpClient.Builder following() {
-        return HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .followRedirects(HttpClient.Redirect.NORMAL);
     }
 
     private static HttpRequest.Builder post(URI uri) {

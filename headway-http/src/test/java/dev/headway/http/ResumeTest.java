@@ -9,7 +9,6 @@ import dev.headway.task.Task;
 import dev.headway.task.TaskOptions;
 import dev.headway.task.TaskStatus;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -150,11 +149,7 @@ class ResumeTest extends HttpFixture {
     @ParameterizedTest
     @CsvSource({"/one?signature=2, true", "/another?signature=1, false"})
     void aRedirectIsContinuedOnlyIfItLeadsToTheSamePlace(String location, boolean continued) throws Exception {
-        var following = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .followRedirects(HttpClient.Redirect.NORMAL);
-        var task = new HttpTasks(scheduler, following.build()).download(get(), directory.resolve("file"), RETRIED);
+        var task = new HttpTasks(scheduler, FOLLOWING).download(get(), directory.resolve("file"), RETRIED);
         server.next().reply(302, "", "Location: /one?signature=1");
         cut(TAG);
         server.next().reply(302, "", "Location: " + location);

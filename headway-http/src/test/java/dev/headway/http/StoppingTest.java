@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.InputStream;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -124,5 +126,68 @@ class StoppingTest extends HttpFixture {
         await(exchange);
         assertThat(exchange.cancel(true)).isFalse();
         call.assertClosedByClient();
+    }
+
+    @Test
+    void aStreamThatAnExchangeGivesToACancelledTaskTakesNoSlot() throws Exception {
+        var task = scheduler.add(() -> http.exchange(get(), ofInputStream()));
+        var call = server.next();
+        task.cancel(false);
+        call.begin(200, 100, "part");
+        await(scheduler.whenIdle());
+    }
+
+    @Test
+    void aCancelThatCrossesTheResponseClosesItsStreamAfterARedirectToo() throws Exception {
+        var made = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
+        scheduler.add(
+                () -> {
+                    made.complete(new HttpTasks(scheduler, FOLLOWING).exchange(get(), ofInputStream()));
+                    return made.join();
+                },
+                http.optionsFor(get()));
+        server.next().reply(302, "", "Location: /other");
+        var call = server.next().begin(200, 100, "part");
+        await(made.join());
+        made.join().cancel(true);
+        call.assertClosedByClient();
+    }
+
+    @Test
+    void aRequestThatIsGivenUpWhileTheClientTakesItIsCancelled() throws Exception {
+        var sent = new CompletableFuture<Void>();
+        var slow = new WrappedClient(CLIENT) {
+            @Override
+            public <T> CompletableFuture<HttpResponse<T>> sendAsync(
+                    HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+                time.advance(Duration.ofMinutes(10));
+                var response = new CompletableFuture<HttpResponse<T>>();
+                response.whenComplete((nothing, failure) -> sent.completeExceptionally(failure));
+                return response;
+            }
+        };
+        assertThat(failureOf(new HttpTasks(scheduler, slow).send(get(), ofString())))
+                .hasMessageContaining("nothing arrived");
+        assertThat(sent).isCancelled();
+    }
+
+    @Test
+    void cancellingAClientsStepThatHasNotReadItsStreamClosesThat() throws Exception {
+        var response = LimitedHttpClient.wrap(CLIENT, scheduler).sendAsync(get(), ofInputStream());
+        var stillQueued = response.thenApplyAsync(HttpResponse::body, step -> {});
+        var call = server.next().begin(200, 100, "part");
+        await(response);
+        stillQueued.cancel(true);
+        call.assertClosedByClient();
+    }
+
+    @Test
+    void cancellingAClientsFutureThatIsCompleteLeavesItsStreamOpen() throws Exception {
+        var response = LimitedHttpClient.wrap(CLIENT, scheduler).sendAsync(get(), ofInputStream());
+        var call = server.next().begin(200, 8, "part");
+        InputStream body = await(response).body();
+        response.cancel(true);
+        call.write("done");
+        assertThat(body).hasContent("partdone");
     }
 }

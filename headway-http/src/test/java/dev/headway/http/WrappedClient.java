@@ -18,7 +18,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 
 /** Passes all on, as a tracing library's client does. It cannot be copied, so its redirects stay hidden. */
-final class WrappedClient extends HttpClient {
+class WrappedClient extends HttpClient {
     private final HttpClient client;
 
     WrappedClient(HttpClient client) {

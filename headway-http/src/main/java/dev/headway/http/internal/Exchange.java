@@ -1,6 +1,7 @@
 package dev.headway.http.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.headway.http.HttpStatusException;
@@ -23,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -49,16 +51,19 @@ final class Exchange<R> extends CompletableFuture<R> {
     private final @Nullable TaskContext attempt;
 
     /** Gives the outcome after a redirect. */
-    private final Supplier<CompletableFuture<R>> nextHop;
+    private final Function<Exchange<R>, CompletableFuture<R>> nextHop;
 
     /** The response, a failure and a cancel race to set this. The winner alone finishes or discards the receiver. */
     private final AtomicBoolean decided = new AtomicBoolean();
 
-    /** A future, so that a body which begins after a cancel is broken off as well. */
+    // Futures, so that what begins after a cancel is stopped as well.
+    private final CompletableFuture<Future<?>> sending = new CompletableFuture<>();
     private final CompletableFuture<ResponseBody> body = new CompletableFuture<>();
-
     private final CompletableFuture<Future<?>> following = new CompletableFuture<>();
-    private volatile @Nullable Future<?> sending;
+
+    /** The latest exchange of a task that has taken over after a redirect. Its body outlives that task. */
+    private volatile @Nullable Exchange<?> successor;
+
     private volatile boolean unwanted;
 
     /** Whether the receiver has taken over the body of an error. */
@@ -71,7 +76,7 @@ final class Exchange<R> extends CompletableFuture<R> {
             Receiver<R> receiver,
             HopObserver observer,
             @Nullable TaskContext attempt,
-            Supplier<CompletableFuture<R>> nextHop) {
+            Function<Exchange<R>, CompletableFuture<R>> nextHop) {
         this.client = client;
         this.original = original;
         this.hop = hop;
@@ -88,10 +93,8 @@ final class Exchange<R> extends CompletableFuture<R> {
         });
         // Completion from outside, as by orTimeout, stops the work too.
         whenComplete((result, failure) -> {
-            if (!decided.get()) {
+            if (!decided.get() || failure != null) {
                 cancel(true);
-            } else if (failure != null) {
-                following.thenAccept(next -> next.cancel(true));
             }
         });
     }
@@ -113,7 +116,7 @@ final class Exchange<R> extends CompletableFuture<R> {
         var pushes = (HttpResponse.PushPromiseHandler<ResponseBody>) receiver.pushes();
         CompletableFuture<HttpResponse<ResponseBody>> sent =
                 pushes == null ? client.sendAsync(watched, handler) : client.sendAsync(watched, handler, pushes);
-        sending = sent;
+        sending.complete(sent);
         sent.whenCompleteAsync(
                 (response, failure) -> step(() -> onSent(request, head.get(), response, failure)), CALLBACKS);
     }
@@ -179,7 +182,10 @@ final class Exchange<R> extends CompletableFuture<R> {
             goOn();
         } else if (decided.compareAndSet(false, true)) {
             try {
-                if (attempt != null && !arriving.whenOver().isDone()) {
+                // The result of a cancelled attempt is dropped, so nobody may ever close its body.
+                if (attempt != null
+                        && !attempt.isCancelled()
+                        && !arriving.whenOver().isDone()) {
                     AttemptControl.of(attempt).holdSlotsUntil(arriving.whenOver());
                 }
                 if (!complete(receiver.finish())) {
@@ -197,7 +203,7 @@ final class Exchange<R> extends CompletableFuture<R> {
         }
         cleanUp(new CancellationException("the response is of no use"));
         try {
-            CompletableFuture<R> next = nextHop.get();
+            CompletableFuture<R> next = nextHop.apply(this);
             following.complete(next);
             next.whenComplete((result, failure) -> {
                 if (failure == null) {
@@ -242,7 +248,11 @@ final class Exchange<R> extends CompletableFuture<R> {
 
     /** Completes when this has failed, or has succeeded and no more of its body will arrive. */
     CompletableFuture<?> whenOver() {
-        return thenCompose(result -> body).thenCompose(ResponseBody::whenOver);
+        return thenCompose(result -> requireNonNullElse(successor, this).body).thenCompose(ResponseBody::whenOver);
+    }
+
+    void continueIn(Exchange<?> next) {
+        successor = next;
     }
 
     /** Carries a timeout on to a body that is still arriving after the response has been handed out. */
@@ -261,6 +271,7 @@ final class Exchange<R> extends CompletableFuture<R> {
             // A timeout has crossed the response, so nobody will read a streamed body.
             body.thenAccept(stream -> stream.breakOff(cancellation));
             following.thenAccept(next -> next.cancel(true));
+            Optional.ofNullable(successor).ifPresent(next -> next.cancel(true));
         }
         return isCancelled();
     }
@@ -274,10 +285,7 @@ final class Exchange<R> extends CompletableFuture<R> {
         if (!decided.compareAndSet(false, true)) {
             return false;
         }
-        Future<?> response = sending;
-        if (response != null) {
-            response.cancel(true);
-        }
+        sending.thenAccept(response -> response.cancel(true));
         completeExceptionally(cleanUp(reason.get()));
         return true;
     }
@@ -296,6 +304,6 @@ final class Exchange<R> extends CompletableFuture<R> {
 
     @Override
     public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-        return new CancellingFuture<>(this);
+        return new CancellingFuture<>(this, () -> {});
     }
 }

@@ -101,7 +101,7 @@ public final class JdkAdapter {
             discard.run();
             return new ClientReceiver<>(handler, pushes, lastBody::set, lastError::set);
         });
-        CompletableFuture<HttpResponse<T>> response = new CancellingFuture<>(task);
+        CompletableFuture<HttpResponse<T>> response = new CancellingFuture<>(task, discard);
         task.exceptionallyCompose(failure -> {
                     ErrorResponse error = lastError.get();
                     return error != null && error.failure().equals(failure)
@@ -193,7 +193,7 @@ public final class JdkAdapter {
                             receiver.apply(attempt),
                             observer,
                             attempt,
-                            JdkAdapter::noValue);
+                            unused -> noValue());
                     CompletableFuture<R> outcome = observer.onBegin(AttemptControl.of(attempt), exchange);
                     exchange.start();
                     attempt.onCancel(exchange::discardResult);
@@ -231,7 +231,7 @@ public final class JdkAdapter {
                 receiver.get(),
                 HopObserver.NONE,
                 attempt,
-                () -> follow(call, request, receiver, attempt));
+                redirected -> follow(redirected, call, request, receiver, attempt));
         exchange.start();
         if (attempt != null && attempt.isBlocking()) {
             // An attempt keeps its hooks to its end, and must not keep every response with them.
@@ -247,12 +247,23 @@ public final class JdkAdapter {
      * takes over the slot, and goes first since the user's timeout is running.
      */
     private <R> CompletableFuture<R> follow(
-            HttpCall call, HttpRequest request, Supplier<Receiver<R>> receiver, @Nullable AttemptControl attempt) {
+            Exchange<R> redirected,
+            HttpCall call,
+            HttpRequest request,
+            Supplier<Receiver<R>> receiver,
+            @Nullable AttemptControl attempt) {
         if (attempt == null || !EnclosingAttempt.of(attempt).hasOptionsForRequest() || attempt.isShutDown()) {
             return exchange(call, request, receiver, attempt);
         }
         TaskOptions options = call.options().withPriority(Integer.MAX_VALUE);
-        Task<R> next = schedule(call, options, request, unused -> receiver.get());
+        HopObserver observer = new HopObserver() {
+            @Override
+            public <V> CompletableFuture<V> onBegin(AttemptControl nextAttempt, CompletableFuture<V> exchange) {
+                redirected.continueIn((Exchange<V>) exchange);
+                return exchange;
+            }
+        };
+        Task<R> next = schedule(call, options, request, observer, unused -> receiver.get());
         attempt.releaseSlot();
         CompletableFuture<R> outcome =
                 next.exceptionallyCompose(failure -> CompletableFuture.failedFuture(asJudged(failure)));

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,10 @@ import org.jspecify.annotations.Nullable;
 public final class JdkClient extends HttpClient {
     private final HttpClient client;
     private final JdkAdapter adapter;
-    private final Set<CompletableFuture<?>> open = ConcurrentHashMap.newKeySet();
+
+    /** A request enters before it looks for a shutdown, so one of the two always sees the other. Its response follows. */
+    private final Set<CompletableFuture<Future<?>>> open = ConcurrentHashMap.newKeySet();
+
     private final CountDownLatch drained = new CountDownLatch(1);
     private volatile boolean isShutDown;
 
@@ -60,7 +64,8 @@ public final class JdkClient extends HttpClient {
             }
             throw failure instanceof IOException io ? io : new IOException(failure.getMessage(), failure);
         } catch (InterruptedException | IllegalStateException e) {
-            response.cancel(true);
+            // As a step that still waits, so that a response which has come meanwhile is closed too.
+            response.newIncompleteFuture().cancel(true);
             throw e;
         }
     }
@@ -77,16 +82,24 @@ public final class JdkClient extends HttpClient {
             HttpResponse.@Nullable PushPromiseHandler<T> pushes) {
         requireNonNull(request, "request");
         requireNonNull(handler, "handler");
-        if (isShutDown) {
-            return CompletableFuture.failedFuture(new IOException("the client is closed"));
+        CompletableFuture<Future<?>> entry = new CompletableFuture<>();
+        open.add(entry);
+        try {
+            CompletableFuture<HttpResponse<T>> response = isShutDown
+                    ? CompletableFuture.failedFuture(new IOException("the client is closed"))
+                    : adapter.sendAsClient(request, handler, pushes);
+            entry.complete(response);
+            response.whenComplete((result, failure) -> forget(entry));
+            return response;
+        } catch (RuntimeException | Error refused) {
+            forget(entry);
+            throw refused;
         }
-        CompletableFuture<HttpResponse<T>> response = adapter.sendAsClient(request, handler, pushes);
-        open.add(response);
-        response.whenComplete((result, failure) -> {
-            open.remove(response);
-            shutDownIfDrained();
-        });
-        return response;
+    }
+
+    private void forget(CompletableFuture<Future<?>> entry) {
+        open.remove(entry);
+        shutDownIfDrained();
     }
 
     @Override
@@ -102,7 +115,7 @@ public final class JdkClient extends HttpClient {
 
     public void shutdownNow() {
         isShutDown = true;
-        open.forEach(response -> response.cancel(true));
+        open.forEach(entry -> entry.thenAccept(response -> response.cancel(true)));
         callClients("shutdownNow");
         drained.countDown();
     }
