@@ -56,6 +56,9 @@ private class LimitedMap<I, R>(
     private val results = Channel<Deferred<R>>(Channel.UNLIMITED)
     private val firstFailure = AtomicReference<Throwable>()
 
+    /** Every task is for an earlier input, so its failure comes first, even if it happens later. */
+    private var inputFailure: Throwable? = null
+
     /** For each queue, a job that completes when the last input that was read for it starts. */
     private val lastStarts = ConcurrentHashMap<Queue, Job>()
 
@@ -69,7 +72,7 @@ private class LimitedMap<I, R>(
                 room.release()
             }
         }
-        firstFailure.get()?.let { throw it }
+        (firstFailure.get() ?: inputFailure)?.let { throw it }
     }
 
     private suspend fun read(inputs: Flow<I>) = coroutineScope {
@@ -79,7 +82,7 @@ private class LimitedMap<I, R>(
                 launchTask(input, optionsOf(input))
             }
         } catch (failure: Throwable) {
-            firstFailure.compareAndSet(null, failure)
+            inputFailure = failure
         }
     }
 

@@ -91,6 +91,14 @@ class MapLimitedTest {
     }
 
     @Test
+    fun `a failure of the input does not hide that of an earlier input's task`() = runTest {
+        val failure = IllegalStateException()
+        val inputs = lengths.onCompletion { throw IOException() }
+        val results = inputs.mapLimited(scheduler(2)) { if (takes(it) == 500L) throw failure }
+        assertThat(failureOf { results.collect() }).isSameAs(failure)
+    }
+
+    @Test
     fun `each input has its own options`() = runTest {
         val retried = options().withRetry(Retry.fixed(1, millis(100)))
         val results =
