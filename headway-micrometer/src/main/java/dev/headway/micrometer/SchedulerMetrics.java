@@ -9,10 +9,10 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,9 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
     private final Tags tags;
     private final List<TaskTags.Rule> taskTagRules;
     private final int maxTaskTagSets;
-    private final Map<MeterRegistry, Binding> bindings = new ConcurrentHashMap<>();
+
+    // Guarded by this.
+    private final Map<MeterRegistry, Binding> bindings = new HashMap<>();
 
     /**
      * Makes a binder.
@@ -117,7 +119,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
         return with(taskTagRules, sets);
     }
 
-    private SchedulerMetrics with(List<TaskTags.Rule> rules, int sets) {
+    private synchronized SchedulerMetrics with(List<TaskTags.Rule> rules, int sets) {
         if (!bindings.isEmpty()) {
             throw new IllegalStateException("task tags must be set before bindTo");
         }
@@ -130,7 +132,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
      * @throws IllegalArgumentException if another binder has registered the same name and tags, and is not closed
      */
     @Override
-    public void bindTo(MeterRegistry registry) {
+    public synchronized void bindTo(MeterRegistry registry) {
         if (bindings.containsKey(requireNonNull(registry, "registry"))) {
             return;
         }
@@ -141,20 +143,17 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
                     + scheduler.name() + "\": close their SchedulerMetrics, or use another name or other tags");
         }
         Binding binding = new Binding(meters, taskTags, scheduler.timeSource());
-        if (bindings.putIfAbsent(registry, binding) == null) {
-            scheduler.addListener(binding);
-        }
+        bindings.put(registry, binding);
+        scheduler.addListener(binding);
     }
 
     /** Removes the meters from their registries, so that another scheduler can take the name. The scheduler goes on. */
     @Override
-    public void close() {
-        for (MeterRegistry registry : List.copyOf(bindings.keySet())) {
-            Binding binding = bindings.remove(registry);
-            if (binding != null) {
-                scheduler.removeListener(binding);
-                RegisteredSchedulers.of(registry).remove(binding.meters());
-            }
-        }
+    public synchronized void close() {
+        bindings.forEach((registry, binding) -> {
+            scheduler.removeListener(binding);
+            RegisteredSchedulers.of(registry).remove(binding.meters());
+        });
+        bindings.clear();
     }
 }

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +60,25 @@ class MetricsTest {
                         "headway_running{scheduler=\"api\"} 3.0",
                         "headway_waiting{scheduler=\"api\"} 0.0",
                         "headway_limit{scheduler=\"api\"} 5.0");
+    }
+
+    @Test
+    void aSecondThreadThatBindsTheSameRegistryDoesNothing() throws Exception {
+        var other = new SimpleMeterRegistry();
+        var binding = new FutureTask<>(() -> metrics.bindTo(other), true);
+        var second = new Thread(binding);
+        other.config().onMeterAdded(meter -> {
+            if (second.getState() == Thread.State.NEW) {
+                second.start();
+                while (second.isAlive() && second.getState() != Thread.State.BLOCKED) {
+                    Thread.onSpinWait();
+                }
+            }
+        });
+
+        metrics.bindTo(other);
+
+        assertThat(binding.get()).isTrue();
     }
 
     @Test
