@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -109,20 +110,28 @@ class FailuresTest extends RedisFixture {
         AtomicInteger running = new AtomicInteger();
         AtomicInteger most = new AtomicInteger();
 
-        for (int i = 1; i <= 100; i++) {
+        // Three stay until a fourth has asked, so a slot too few or too many would show.
+        CyclicBarrier allSlots = new CyclicBarrier(
+                3,
+                () -> eventually(
+                        "the next task waits in Redis",
+                        () -> redis.hlen(PREFIX + "all:queue") == 1
+                                || scheduler.stats().waiting() == 0));
+
+        for (int i = 1; i <= 99; i++) {
             boolean drops = i % 30 == 0;
             scheduler.run(() -> {
                 most.accumulateAndGet(running.incrementAndGet(), Math::max);
                 if (drops) {
                     proxy.dropConnections();
                 }
-                Thread.sleep(2);
+                allSlots.await();
                 running.decrementAndGet();
             });
         }
         await(scheduler.waitAll());
 
-        assertThat(most).hasValueLessThanOrEqualTo(3);
+        assertThat(most).hasValue(3);
         awaitUsage("0 0 0");
     }
 

@@ -11,14 +11,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class FairnessTest extends RedisFixture {
     @Test
     void aProcessThatWasGrantedGoesBehindOneThatWaits() {
         RedisLimit busy = limit(builder -> builder.maxConcurrency(1));
-        RedisLimit waiting = limit(builder -> builder.maxConcurrency(1));
+        RedisLimit waiting = limit(builder -> builder.maxConcurrency(1).clock(STOPPED_CLOCK));
         Lease lease = granted(busy, ONE);
         denied(waiting, ONE);
 
@@ -31,7 +30,7 @@ class FairnessTest extends RedisFixture {
     @Test
     void soItDoesForAKey() {
         RedisLimit busy = limit(builder -> builder.maxConcurrencyPerKey(1));
-        RedisLimit waiting = limit(builder -> builder.maxConcurrencyPerKey(1));
+        RedisLimit waiting = limit(builder -> builder.maxConcurrencyPerKey(1).clock(STOPPED_CLOCK));
         Lease lease = granted(busy, key("a"));
         denied(waiting, key("a"));
 
@@ -44,7 +43,7 @@ class FairnessTest extends RedisFixture {
     @Test
     void aHeavyRequestAtTheHeadIsNotOvertaken() {
         RedisLimit light = limit(builder -> builder.maxConcurrency(3));
-        RedisLimit heavy = limit(builder -> builder.maxConcurrency(3));
+        RedisLimit heavy = limit(builder -> builder.maxConcurrency(3).clock(STOPPED_CLOCK));
         Lease lease = granted(light, ONE);
         denied(heavy, weight(3));
 
@@ -101,19 +100,15 @@ class FairnessTest extends RedisFixture {
     }
 
     @Test
-    void waitingDoesNotSpinAndThePollFindsRoomThatNoMessageAnnounced() throws InterruptedException {
+    void waitingDoesNotSpinAndThePollFindsRoomThatNoMessageAnnounced() {
         granted(limit(builder -> builder.maxConcurrency(1)), ONE);
         Scheduler scheduler = scheduler(limit(builder -> builder.maxConcurrency(1)));
         redis.configResetstat();
         long start = System.nanoTime();
         var task = scheduler.submit(() -> 1);
 
-        Thread.sleep(700); // That nothing happens can only be seen by waiting.
-
-        var calls = Pattern.compile("cmdstat_evalsha:calls=(\\d+)").matcher(redis.info("commandstats"));
-        assertThat(calls.find()).isTrue();
-        assertThat(Long.parseLong(calls.group(1)))
-                .isLessThanOrEqualTo(2 + since(start).toMillis() / 500);
+        eventually("it has polled twice", () -> count("evalsha") >= 3);
+        assertThat(count("evalsha")).isLessThanOrEqualTo(2 + since(start).toMillis() / 500);
         redis.flushall();
         await(task);
     }
@@ -126,10 +121,7 @@ class FairnessTest extends RedisFixture {
         List<Scheduler> schedulers = List.of(scheduler(limit), scheduler(limit));
         for (Scheduler scheduler : schedulers) {
             for (int i = 0; i < 60; i++) {
-                scheduler.run(() -> {
-                    starts.add(scheduler.name());
-                    Thread.sleep(2);
-                });
+                scheduler.run(() -> starts.add(scheduler.name()));
             }
         }
 

@@ -28,6 +28,7 @@ import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,7 +57,7 @@ abstract class RedisFixture {
     static final Duration HOUR = Duration.ofHours(1);
     static final String PREFIX = "headway:v1:{test}:";
 
-    /** A limit on this clock never polls or renews, so each call and each wake-up has a known cause. */
+    /** A limit on this clock never polls, renews or leaves a queue, so each call and each wake-up has a known cause. */
     static final LongSupplier STOPPED_CLOCK = () -> 0;
 
     static final ClientResources RESOURCES = ClientResources.create();
@@ -168,6 +169,15 @@ abstract class RedisFixture {
     long redisTime() {
         List<String> time = redis.time();
         return Long.parseLong(time.get(0)) * 1_000_000 + Long.parseLong(time.get(1));
+    }
+
+    /** How often Redis has run the commands that match, since its statistics were reset. */
+    long count(String commands) {
+        return Pattern.compile("cmdstat_" + commands + ":calls=(\\d+)")
+                .matcher(redis.info("commandstats"))
+                .results()
+                .mapToLong(match -> Long.parseLong(match.group(1)))
+                .sum();
     }
 
     void awaitUsage(String expected) {

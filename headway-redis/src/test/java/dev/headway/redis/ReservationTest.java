@@ -24,13 +24,12 @@ class ReservationTest extends RedisFixture {
     @BeforeEach
     void fillTheLimit() {
         holder = limit(builder -> builder.maxConcurrency(2).clock(STOPPED_CLOCK));
-        waiter = limit(builder -> builder.maxConcurrency(2));
+        waiter = limit(builder -> builder.maxConcurrency(2).clock(STOPPED_CLOCK));
         held = granted(holder, weight(2));
     }
 
     @Test
     void aWaiterStartsWithoutACallOfItsOwn() {
-        waiter = limit(builder -> builder.maxConcurrency(2).clock(STOPPED_CLOCK));
         var calls = scheduler(waiter).submit(() -> redis.info("commandstats"));
         eventually("it waits", () -> redis.hlen(PREFIX + "all:queue") == 1);
         redis.configResetstat();
@@ -101,6 +100,7 @@ class ReservationTest extends RedisFixture {
 
     @Test
     void aWaiterWithALowerLimitIsGrantedNothingBeyondIt() {
+        waiter = limit(builder -> builder.maxConcurrency(2));
         RedisLimit higher = limit(builder -> builder.maxConcurrency(3));
         Lease third = granted(higher, ONE);
         Denial denial = denied(waiter, ONE);

@@ -36,7 +36,8 @@ class SettledCostTest extends RedisFixture {
     void lessWakesAnotherProcess(boolean untilFinish) {
         RateLimit rate = untilFinish ? BUDGET.countedUntilFinish() : BUDGET;
         RedisLimit one = limit(builder -> builder.rateLimit(rate).rateLimitPerKey(rate));
-        RedisLimit other = limit(builder -> builder.rateLimit(rate).rateLimitPerKey(rate));
+        RedisLimit other =
+                limit(builder -> builder.rateLimit(rate).rateLimitPerKey(rate).clock(STOPPED_CLOCK));
         Need need = new Need(Optional.of("a"), 1, 850);
         Lease lease = granted(one, need);
         Denial denial = denied(other, need);

@@ -18,6 +18,7 @@ class StoredFormatTest extends RedisFixture {
     @Test
     void writesVersionOne() {
         RedisLimit limit = limit(builder -> builder.maxConcurrency(3)
+                .clock(STOPPED_CLOCK)
                 .rateLimit(RateLimit.of(9, HOUR))
                 .rateLimit(RateLimit.of(9, Duration.ofMinutes(1)).countedUntilFinish()));
         granted(limit, cost(5)).finish();

@@ -12,7 +12,6 @@ import io.lettuce.core.RedisClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -53,7 +52,11 @@ class WaitingTest extends RedisFixture {
                 .toList();
         awaitWaitingKeys(500);
 
-        assertThat(commandsIn(Duration.ofSeconds(3))).isLessThanOrEqualTo(3 * 200);
+        long start = System.nanoTime();
+        long commands = commandsIn(Duration.ofSeconds(3));
+        assertThat(1000 * commands / since(start).toMillis())
+                .as("commands a second")
+                .isLessThanOrEqualTo(200);
 
         ((Lease) held.get(499)).finish();
         await(tasks.get(499));
@@ -123,10 +126,10 @@ class WaitingTest extends RedisFixture {
     }
 
     private void awaitWaitingKeys(int keys) {
-        eventually(keys + " keys wait", () -> {
-            Thread.sleep(200); // KEYS holds up the server.
-            return redis.keys(PREFIX + "key:*:queue").size() == keys;
-        });
+        for (int i = 0; i < keys; i++) {
+            String queue = PREFIX + "key:key" + i + ":queue";
+            eventually(queue + " exists", () -> redis.exists(queue) == 1);
+        }
     }
 
     /** That nothing happens can only be seen by waiting. */
@@ -134,13 +137,5 @@ class WaitingTest extends RedisFixture {
         redis.configResetstat();
         Thread.sleep(span.toMillis());
         return count("(?!config|info)[^:]+");
-    }
-
-    private long count(String commands) {
-        return Pattern.compile("cmdstat_" + commands + ":calls=(\\d+)")
-                .matcher(redis.info("commandstats"))
-                .results()
-                .mapToLong(match -> Long.parseLong(match.group(1)))
-                .sum();
     }
 }

@@ -483,12 +483,21 @@ public abstract class HttpPolicySuite {
     /** Time passes only while a request waits and none is on its way. */
     private <T> T finish(CompletableFuture<T> future) {
         awaitUntil(() -> {
-            for (Stats now = scheduler.stats(); now.running() == 0 && now.waiting() > 0; now = scheduler.stats()) {
-                time.advance(Duration.ofMillis(500));
+            while (requestsOnlyWait()) {
+                // Fills a slot that another thread has just freed, and is about to fill.
+                scheduler.resume();
+                if (requestsOnlyWait()) {
+                    time.advance(Duration.ofMillis(500));
+                }
             }
             return future.isDone();
         });
         return future.join();
+    }
+
+    private boolean requestsOnlyWait() {
+        Stats now = scheduler.stats();
+        return now.running() == 0 && now.waiting() > 0;
     }
 
     static void awaitUntil(BooleanSupplier condition) {
