@@ -87,6 +87,59 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
     }
 
     @Test
+    void oneAtATimeIsNotTakenForARate() {
+        var scheduler = build(Scheduler.Builder::adaptive);
+        cap = 1;
+        replyMillis = () -> random.nextInt(3) == 0 ? 500 : 50;
+        addAll(1000, i -> scheduler.add(this::call));
+
+        assertSucceedsBy(220, 1000, scheduler);
+    }
+
+    /** Else a rate with no burst would refuse each of them, and pass for a cap for good. */
+    @Test
+    void aProbeForMoreSlotsIsSpacedEvenUnderAPaceThatIsTooHigh() {
+        var scheduler = build(builder -> builder.adaptive(LearnedLimit.of(1, 1000)));
+        cap = 1;
+        List<Long> gapsBeforeProbes = new ArrayList<>();
+        addAll(
+                1000,
+                i -> scheduler.add(() -> {
+                    if (busy == 1 && time.elapsed().toSeconds() > 20) {
+                        gapsBeforeProbes.add(
+                                Duration.ofNanos(time.nanoTime() - nextAt).toMillis());
+                    }
+                    return call();
+                }));
+
+        assertSucceedsBy(110, 1000, scheduler);
+        assertThat(gapsBeforeProbes).isNotEmpty().allMatch(gap -> gap >= 50);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"30", "100", "500"})
+    void aRunOfBrokenTasksIsNotTakenForAnOutage(int broken) {
+        var scheduler = build(builder -> builder.adaptive().maxConcurrency(20));
+        addAll(
+                3000,
+                i -> scheduler.add(() -> i >= 200 && i < 200 + broken ? refuse(new ThrottledException()) : call()));
+
+        assertSucceedsBy(60, 3000 - broken, scheduler);
+    }
+
+    @Test
+    void cutsAreUndoneIfTheServerFailsForAMomentNowAndThen() {
+        var scheduler = build(builder -> builder.adaptive().maxConcurrency(20));
+        replyMillis = () -> 1000;
+        addAll(
+                20_000,
+                i -> scheduler.add(
+                        () -> time.elapsed().toMillis() % 10_000 > 9300 ? refuse(new ThrottledException()) : call()));
+
+        assertSucceedsBy(1400, 20_000, scheduler);
+    }
+
+    @Test
     void anotherClientThatTakesNearlyEveryTurnDoesNotMakeItGiveUp() {
         var scheduler = build(builder -> builder.adaptive(LearnedLimit.of(4, 0.01)));
         gapMillis = 9000;
@@ -192,12 +245,15 @@ class AdaptiveRecoveryTest extends SchedulerFixture {
         assertSucceedsBy(29, 10_000, scheduler);
     }
 
-    @Test
-    void refusalsAtRandomDoNotBringItDown() {
+    @ParameterizedTest
+    @CsvSource({"20, 60", "10, 60"})
+    void refusalsAtRandomDoNotBringItDown(int oneIn, long seconds) {
         var scheduler = build(builder -> builder.adaptive().maxConcurrency(20));
-        addAll(10_000, i -> scheduler.add(() -> random.nextInt(20) == 0 ? refuse(new ThrottledException()) : call()));
+        addAll(
+                10_000,
+                i -> scheduler.add(() -> random.nextInt(oneIn) == 0 ? refuse(new ThrottledException()) : call()));
 
-        assertSucceedsBy(60, 10_000, scheduler);
+        assertSucceedsBy(seconds, 10_000, scheduler);
     }
 
     @Test

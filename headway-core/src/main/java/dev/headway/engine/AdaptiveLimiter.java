@@ -12,10 +12,14 @@ import dev.headway.limit.Quota;
 import dev.headway.task.Verdict;
 import dev.headway.task.WaitReason;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a {@link Learner} in charge of the scheduler or of one key. The learner counts in seconds. */
@@ -94,14 +98,16 @@ final class AdaptiveLimiter implements Limiter {
         boolean isSuspect = first.throttledRetries > 0 && learner.wantsFreshTask();
         boolean isAtRisk = !first.options.isIdempotent()
                 && (learner.wantsFreshTask() || learner.wouldProbe(first.demand.weight()));
-        if (!isSuspect && !isAtRisk) {
+        int skipped = learner.tasksToSkip();
+        if (!isSuspect && !isAtRisk && skipped == 0) {
             return first;
         }
-        return queue.first(isSuspect ? CANDIDATES : CANDIDATES_TO_REPEAT).stream()
+        List<ScheduledTask<?>> alike = queue.first(skipped + (isSuspect ? CANDIDATES : CANDIDATES_TO_REPEAT)).stream()
                 .filter(task -> TaskQueue.priorityOf(task) == TaskQueue.priorityOf(first))
                 .filter(task -> task.demand.equals(first.demand) && task.route.others.equals(first.route.others))
-                .min(BEST_PROBE)
-                .orElse(first);
+                .collect(Collectors.toCollection(ArrayList::new));
+        Collections.rotate(alike, -Math.min(skipped, alike.size() - 1));
+        return Collections.min(alike, BEST_PROBE);
     }
 
     /** Call at each start. Returns what was learned and why, once that has kept most tasks waiting for minutes. */

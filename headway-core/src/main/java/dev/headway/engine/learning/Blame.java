@@ -63,8 +63,8 @@ final class Blame {
         } else if (isOnWindow() && level > window.threshold() && level + blur >= highest) {
             boolean mayBeHaste = level <= Window.FEW + 1 && !window.isUntried(level);
             return mayBeHaste ? OTHER_PEAK : ofPeak;
-        } else if (distance == 0 && asHigh == 0 && successes > 1 && successes < 2L * level) {
-            return SAME_PEAK_AGAIN; // The slots filled up again, and stopped at the same level.
+        } else if (distance == 0 && asHigh == 0 && successes > 0) {
+            return SAME_PEAK_AGAIN; // Attempts were taken below this level, and none at it.
         } else if (successes >= FEWEST && level > meanLevel + (1 + Math.sqrt(meanLevel)) / 2) {
             if (level > highest && distance <= blur) {
                 return NEVER_TAKEN;

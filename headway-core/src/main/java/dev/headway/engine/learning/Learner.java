@@ -53,6 +53,8 @@ public final class Learner {
     private final QueueLimit queue;
     private final QuietPeriod quiet;
     private final Blame blame = new Blame();
+    private final Undo undo = new Undo();
+    private final ProbeChoice choice = new ProbeChoice();
     private final DeliveryMeter meter = new DeliveryMeter();
 
     /** Refusals with and without a pause often have different causes. */
@@ -74,11 +76,6 @@ public final class Learner {
     /** Attempts up to this one started before the last cut. */
     private long staleUpTo;
 
-    /** The first start after the last refusal, and the last that should be of a task which was never refused. */
-    private long firstAfterRefusal;
-
-    private long freshUpTo;
-
     private double lastEventAt = Double.NEGATIVE_INFINITY;
     private double silence = SILENCE;
 
@@ -98,8 +95,8 @@ public final class Learner {
         pace = new Pace(new ProbeInterval(random));
         queue = new QueueLimit(slots, calendarAtZero);
         if (rate.isPresent()) {
-            suggestRate(rate.getAsDouble());
-            pace.doubt();
+            pace.guess(rate.getAsDouble());
+            blame.expectRate();
         }
     }
 
@@ -130,7 +127,12 @@ public final class Learner {
 
     /** Whether the next start tests a refusal. That takes a task which was never refused, and so is not at fault itself. */
     public boolean wantsFreshTask() {
-        return backoff != null || starts < freshUpTo;
+        return backoff != null || choice.wantsFreshTask(starts);
+    }
+
+    /** How many waiting tasks to pass over for the next start. */
+    public int tasksToSkip() {
+        return wantsFreshTask() ? choice.tasksToSkip() : 0;
     }
 
     /** Whether a start of this weight would try for more slots than the server is known to take. */
@@ -151,7 +153,7 @@ public final class Learner {
         if (inUse + weight > Math.min(slots(), queue.slotsForNow())) {
             return attempts == 1 ? Math.max(time, silentAt()) : Double.POSITIVE_INFINITY;
         }
-        if (!pace.isLimit() && window.isUntried(inUse + weight)) {
+        if (blame.isOnWindow() && window.isUntried(inUse + weight)) {
             time = Math.max(time, lastStartAt + GAP_BEFORE_PROBE * roundTrip() * weight / Math.max(1, inUse));
         }
         return pace.isLimit() ? time : Math.max(time, spacedUntil + (attempts - INITIAL_WINDOW) * spacing);
@@ -221,9 +223,9 @@ public final class Learner {
         sample.end(Sample.State.SUCCEEDED, now);
         averageLatency += (sample.latency - averageLatency) / Math.min(++successes, ROUND_TRIP_MEMORY);
         silence = SILENCE;
+        blame.onSuccess(sample.level);
         endOverloadIfOver(now);
         if (sample.number > staleUpTo && backoff == null) {
-            blame.onSuccess(sample.level);
             window.onSuccess(
                     sample, holdsWorkBack && window.slots() <= queue.slots() ? inUse : 0, pace.isLimit(), roundTrip());
         }
@@ -244,9 +246,7 @@ public final class Learner {
         // A task that was refused before may be broken, but not if the server has taken some and refused most.
         boolean isSuspect = refusal.repeats() > 0 && (2 * refusals <= starts || successes == 0);
         Backoff open = backoff != null ? backoff : weigh(sample, refusal, isSuspect);
-        firstAfterRefusal = starts + 1;
-        // The count varies, or else a retry could always fall on the one turn that the server refuses.
-        freshUpTo = starts + 1 + refusals % 4;
+        choice.onRefusal(sample, refusal.repeats() == 0, starts, refusals);
         if (open != null) {
             backoff = open;
             open.onRefusal(sample, refusal, isSuspect, 1 / sendingRate(), now);
@@ -278,7 +278,7 @@ public final class Learner {
         Noise noise = refusal.pause() > 0 ? pauseNoise : bareNoise;
         if (isSuspect) {
             noise.onRepeat(refusal.repeats());
-            if (sample.number != firstAfterRefusal) {
+            if (!choice.isFirstAfterRefusal(sample)) {
                 pace.returnTurn(false);
             }
             return null;
@@ -310,7 +310,7 @@ public final class Learner {
         long taken = over.lastProbe().number - 1 - refusals;
         Backoff.Kind kind = kindOf(over);
         DeliveryMeter.Delivery delivery = meter.measure(over, kind, taken, pace.limit());
-        if (delivery == null) {
+        if (delivery == null || !needsCut(over, delivery, now)) {
             return;
         }
         long refused = refusals - over.first.refusalsBefore + over.forgiven;
@@ -322,6 +322,24 @@ public final class Learner {
             pace.cut(sendingRate(), delivery, cost);
             window.makeRoomFor(pace.rate() * roundTrip());
         }
+    }
+
+    /** It does not if it is forgiven, or if it shows that the last cuts were in vain. Those are undone here. */
+    private boolean needsCut(Backoff over, DeliveryMeter.Delivery delivery, double now) {
+        var load = new Undo.Load(window.slots(), sendingRate());
+        if (over.lostTask) {
+            return true;
+        } else if (undo.forgives(load, delivery.rate(), starts)) {
+            return false;
+        }
+        Undo.Load before = undo.onOverload(load, delivery.rate(), starts, now);
+        if (before != null) {
+            window.restore(before.slots());
+            if (pace.isLimit()) {
+                pace.guess(before.rate());
+            }
+        }
+        return before == null;
     }
 
     private Backoff.Kind kindOf(Backoff over) {

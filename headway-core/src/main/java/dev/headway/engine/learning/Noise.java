@@ -17,16 +17,16 @@ final class Noise {
     private static final double ALLOWANCE = 4;
 
     private static final double LEAST_ALLOWED = 0.02;
-    private static final double MOST_ALLOWED = 0.15;
+    private static final double MOST_ALLOWED = 0.3;
     private static final double MOST_PAUSES_ALLOWED = 0.03;
 
-    /** It takes more than so many refusals beyond that, and one more for each such share of noise, up to as many again. */
+    /** It takes more than so many refusals beyond that, and one more for each such share of noise. */
     private static final double MOST_EXCESS = 2;
 
-    private static final double LOUD = 0.01;
+    private static final double LOUD = 0.015;
 
     /** A refusal was a stray one if so many attempts were then taken, two of them at its level. */
-    private static final int DISPROOF = 6;
+    private static final int DISPROOF = 4;
 
     /** A pause refills the server's allowance, so its refusals never come in a run. But so many gaps in a row are this much alike. */
     private static final double ALIKE = 0.2;
@@ -91,7 +91,7 @@ final class Noise {
 
         double allowed = Math.min(ofPauses ? MOST_PAUSES_ALLOWED : MOST_ALLOWED, ALLOWANCE * share());
         excess = Math.max(0, excess - Math.max(LEAST_ALLOWED, allowed) * taken) + 1;
-        double mostExcess = MOST_EXCESS + Math.min(MOST_EXCESS, share() / LOUD);
+        double mostExcess = MOST_EXCESS + share() / LOUD;
         boolean isOverload = isKnown() ? excess > mostExcess || alikeGaps >= REGULAR : excess > 1 || !refused.wasSafe;
         excess = isOverload ? 0 : excess;
         strays *= isOverload ? KEPT_AT_OVERLOAD : 1;

@@ -137,6 +137,12 @@ final class Pace {
         rate = stated * (1 - MARGIN / 3);
     }
 
+    /** Takes a rate that may be too low, and surges from there. */
+    void guess(double guessed) {
+        set(guessed);
+        doubt();
+    }
+
     /** Ends the climb, and surges from here. */
     void doubt() {
         middle = rate;

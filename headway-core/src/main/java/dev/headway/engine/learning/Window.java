@@ -93,6 +93,12 @@ final class Window {
         rest = interval.next(isConfirmed ? usual : Math.min(usual, ROUND_TRIPS_WHEN_NEW * size), isConfirmed, cost);
     }
 
+    /** Goes back to what it was before cuts that did not help. */
+    void restore(int slots) {
+        size = Math.max(size, slots);
+        rest = 0;
+    }
+
     /** Gets out of the way of a pace that keeps so many slots busy on average, and three standard deviations more at times. */
     void makeRoomFor(double busy) {
         size = Math.max(size, busy + 3 * Math.sqrt(busy) + 1);
