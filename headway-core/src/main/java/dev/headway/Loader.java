@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One task serves many inputs. It goes on taking inputs, up to the loader's size, until the limits let it start. So an idle
  * scheduler adds no delay, and a busy one sends full calls. The task belongs to no one caller, and gets no caller's context.
+ * Its results are handed out one after another, so a callback on one must not block until another is there.
  *
  * @param <I> the inputs' type, with {@code equals} and {@code hashCode}
  * @param <R> the results' type

@@ -11,7 +11,6 @@ import dev.headway.task.FailureClassifier;
 import dev.headway.task.Task;
 import dev.headway.task.TaskFunction;
 import dev.headway.task.TaskOptions;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +79,7 @@ abstract class Attempt implements AttemptControl {
     Continuation continuation;
 
     private List<Runnable> hooks = List.of();
+    List<Runnable> ifResultIsDropped = List.of();
 
     volatile boolean abandoned;
     volatile boolean hasTakenEffect;
@@ -249,8 +249,7 @@ abstract class Attempt implements AttemptControl {
         hasHook = true;
         boolean isKept = task.engine.read(() -> {
             if (!abandoned) {
-                hooks = hooks.isEmpty() ? new ArrayList<>() : hooks;
-                hooks.add(hook);
+                hooks = Effects.with(hooks, hook);
             }
             return !abandoned;
         });
@@ -356,6 +355,16 @@ abstract class Attempt implements AttemptControl {
         if (task.engine.read(() -> task.engine.attempts.beginBody(this))) {
             stage.whenComplete((value, failure) -> task.engine.change(() -> task.engine.attempts.endBody(this)));
         }
+    }
+
+    @Override
+    public final void ifResultIsDropped(Runnable action) {
+        task.engine.read(() -> ifResultIsDropped = Effects.with(ifResultIsDropped, action));
+    }
+
+    @Override
+    public final boolean isSuperseded() {
+        return abandoned && task.engine.read(() -> !task.hasEnded() || task.attempts > number);
     }
 
     @Override

@@ -160,6 +160,9 @@ final class AttemptLifecycle {
             attempt.workIsOver = true;
             timers.cancel(attempt.timeout);
             timers.cancel(attempt.standIn);
+            if (attempt.abandoned) {
+                attempt.ifResultIsDropped.forEach(engine::afterUnlock);
+            }
             release(attempt);
         }
     }

@@ -53,8 +53,8 @@ final class Effects {
         actions = with(actions, action);
     }
 
-    /** Most holds have no effect of a kind. */
-    private static List<Runnable> with(List<Runnable> list, Runnable element) {
+    /** For a list that is mostly empty, and is made only when it is needed. */
+    static List<Runnable> with(List<Runnable> list, Runnable element) {
         List<Runnable> longer = list.isEmpty() ? new ArrayList<>(2) : list;
         longer.add(element);
         return longer;

@@ -63,6 +63,12 @@ public interface AttemptControl extends TaskContext {
     /** Keeps the slots until the stage completes, even if the task ends before, as with a body that is still being read. */
     void holdSlotsUntil(CompletionStage<?> stage);
 
+    /** Has an action run if the work ends after a cancel or a timeout, so that nobody gets its result. It must not throw. */
+    void ifResultIsDropped(Runnable action);
+
+    /** Whether it has timed out, and its task is or may yet be tried again. A later {@link #forbidRetry} comes too late. */
+    boolean isSuperseded();
+
     /**
      * If this attempt succeeds, drops its value and queues the task again under these keys, as for a redirect. That uses up no
      * retry, and the next call of the function has the same attempt number.

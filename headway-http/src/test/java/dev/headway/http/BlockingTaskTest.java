@@ -3,8 +3,10 @@ package dev.headway.http;
 import static java.net.http.HttpResponse.BodyHandlers.ofInputStream;
 import static java.net.http.HttpResponse.BodyHandlers.ofString;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.headway.Scheduler;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -33,6 +35,37 @@ class BlockingTaskTest extends HttpFixture {
         time.advance(TIMEOUT);
         stalled.assertClosedByClient();
         assertThat(failureOf(task)).isInstanceOf(TimeoutException.class);
+    }
+
+    @Test
+    void anAttemptThatHasTimedOutSendsNoPostBesideItsRetry() throws Exception {
+        var post = HttpRequest.newBuilder(get().uri())
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
+        var isPreparing = new CompletableFuture<Void>();
+        var prepared = new CompletableFuture<Void>();
+        var late = new CompletableFuture<Object>();
+        var task = blocking.submitWithContext(
+                context -> {
+                    if (context.attempt() > 1) {
+                        return http.exchange(post, ofString()).join().body();
+                    }
+                    isPreparing.complete(null);
+                    prepared.join();
+                    Thread.interrupted();
+                    late.complete(
+                            catchThrowable(() -> http.exchange(post, ofString()).join()));
+                    return "late";
+                },
+                TIMED.withRetry(ONCE_MORE));
+        await(isPreparing);
+        time.advance(TIMEOUT);
+        server.next().reply(200, "once");
+        assertThat(await(task)).isEqualTo("once");
+
+        prepared.complete(null);
+
+        assertThat(await(late)).asString().contains("the request was not sent");
     }
 
     @Test

@@ -138,6 +138,23 @@ class StoppingTest extends HttpFixture {
     }
 
     @Test
+    void aStreamThatArrivedBeforeItsTaskWasCancelledIsClosedWhenTheWorkEnds() throws Exception {
+        var arrived = new CompletableFuture<Void>();
+        var rest = new CompletableFuture<Void>();
+        var task = scheduler.add(() -> http.exchange(get(), ofInputStream())
+                .whenComplete((response, failure) -> arrived.complete(null))
+                .thenCombine(rest, (response, nothing) -> response));
+        var call = server.next().begin(200, 100, "part");
+        await(arrived);
+
+        task.cancel(false);
+        rest.complete(null);
+
+        call.assertClosedByClient();
+        await(scheduler.whenIdle());
+    }
+
+    @Test
     void aCancelThatCrossesTheResponseClosesItsStreamAfterARedirectToo() throws Exception {
         var made = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
         scheduler.add(

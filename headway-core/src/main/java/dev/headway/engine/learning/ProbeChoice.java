@@ -36,6 +36,6 @@ final class ProbeChoice {
     }
 
     int tasksToSkip() {
-        return run < IN_ORDER ? 0 : (int) Math.pow(4, 1 + (run - IN_ORDER) % STEPS);
+        return run < IN_ORDER ? 0 : 4 << (2 * ((run - IN_ORDER) % STEPS));
     }
 }

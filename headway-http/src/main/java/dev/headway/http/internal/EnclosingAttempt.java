@@ -51,6 +51,11 @@ final class EnclosingAttempt {
         return isDeclaredIdempotent() ? () -> {} : attempt.forbidRetry();
     }
 
+    /** Whether it is too late to forbid a retry that would repeat an unsafe request. */
+    boolean wouldBeRepeated() {
+        return attempt.isSuperseded() && !isDeclaredIdempotent();
+    }
+
     /** The task's own exceptions are still retried as the user asked. Those of a later request are not. */
     void onEffect() {
         history().hasTakenEffect = true;

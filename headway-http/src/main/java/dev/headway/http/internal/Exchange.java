@@ -182,11 +182,11 @@ final class Exchange<R> extends CompletableFuture<R> {
             goOn();
         } else if (decided.compareAndSet(false, true)) {
             try {
-                // The result of a cancelled attempt is dropped, so nobody may ever close its body.
-                if (attempt != null
-                        && !attempt.isCancelled()
-                        && !arriving.whenOver().isDone()) {
-                    AttemptControl.of(attempt).holdSlotsUntil(arriving.whenOver());
+                if (attempt != null && !arriving.whenOver().isDone()) {
+                    AttemptControl control = AttemptControl.of(attempt);
+                    control.ifResultIsDropped(
+                            () -> arriving.breakOff(new CancellationException("its task's result was dropped")));
+                    control.holdSlotsUntil(arriving.whenOver());
                 }
                 if (!complete(receiver.finish())) {
                     cancel(true);

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,13 @@ public final class Hop {
         boolean isSafe = call.isSafeToRepeat(request);
         allowRetry = isSafe || attempt == null || !isOwnTask ? () -> {} : attempt.forbidRetry();
         allowEnclosingRetry = isSafe || enclosing == null ? () -> {} : enclosing.onUnsafeRequest();
+        // Asked after the bans, so that either this sees the timeout, or the timeout sees them.
+        if (!isSafe
+                && ((attempt != null && isOwnTask && attempt.isSuperseded())
+                        || (enclosing != null && enclosing.wouldBeRepeated()))) {
+            throw new CancellationException(
+                    "the request was not sent: its attempt has timed out, and a retry would send it again");
+        }
     }
 
     public String method() {
