@@ -794,7 +794,8 @@ public final class Scheduler implements AutoCloseable {
         /**
          * Gives keys limits of their own. The function is asked when a task comes for a key that is not
          * {@linkplain Scheduler#keys remembered}, on the thread that adds it. If it throws, that task fails. To make a
-         * change known for a busy key, call {@link Key#resetLimits}.
+         * change known for a busy key, call {@link Key#resetLimits}. The function must not do that itself: an answer that a reset
+         * has crossed is asked for again.
          *
          * @param limits returns a key's limits, which replace {@link #maxConcurrencyPerKey} and {@link #rateLimitPerKey}
          *     whole, or null to keep those

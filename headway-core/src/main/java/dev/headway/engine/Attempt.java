@@ -71,17 +71,17 @@ abstract class Attempt implements AttemptControl {
     /** What keeps it from being released: its work, each thread that is stopping it, and each body that is being read. */
     int pending = 1;
 
-    /** How many of those are bodies. */
-    int bodies;
+    /** For each of those bodies, what gives it up. */
+    List<Runnable> bodies = List.of();
 
     /** Where its task goes on if it succeeds, if anywhere. */
     @Nullable
     Continuation continuation;
 
     private List<Runnable> hooks = List.of();
-    List<Runnable> ifResultIsDropped = List.of();
 
     volatile boolean abandoned;
+    volatile boolean superseded;
     volatile boolean hasTakenEffect;
     volatile boolean blamesPartition;
     private volatile int retryBans;
@@ -215,7 +215,7 @@ abstract class Attempt implements AttemptControl {
 
     /** Whether the costs and quotas that it reports still count. */
     final boolean isReporting() {
-        return !workIsOver || bodies > 0;
+        return !workIsOver || !bodies.isEmpty();
     }
 
     final boolean isLast() {
@@ -351,20 +351,16 @@ abstract class Attempt implements AttemptControl {
     }
 
     @Override
-    public final void holdSlotsUntil(CompletionStage<?> stage) {
-        if (task.engine.read(() -> task.engine.attempts.beginBody(this))) {
-            stage.whenComplete((value, failure) -> task.engine.change(() -> task.engine.attempts.endBody(this)));
+    public final void holdSlotsUntil(CompletionStage<?> stage, Runnable ifDropped) {
+        if (task.engine.read(() -> task.engine.attempts.beginBody(this, ifDropped))) {
+            stage.whenComplete(
+                    (value, failure) -> task.engine.change(() -> task.engine.attempts.endBody(this, ifDropped)));
         }
     }
 
     @Override
-    public final void ifResultIsDropped(Runnable action) {
-        task.engine.read(() -> ifResultIsDropped = Effects.with(ifResultIsDropped, action));
-    }
-
-    @Override
     public final boolean isSuperseded() {
-        return abandoned && task.engine.read(() -> !task.hasEnded() || task.attempts > number);
+        return superseded;
     }
 
     @Override

@@ -161,24 +161,24 @@ final class AttemptLifecycle {
             timers.cancel(attempt.timeout);
             timers.cancel(attempt.standIn);
             if (attempt.abandoned) {
-                attempt.ifResultIsDropped.forEach(engine::afterUnlock);
+                attempt.bodies.forEach(engine::afterUnlock);
             }
             release(attempt);
         }
     }
 
     /** Notes that a body is being read. Returns false if it is too late for that. */
-    boolean beginBody(Attempt attempt) {
+    boolean beginBody(Attempt attempt, Runnable ifDropped) {
         if (!attempt.workIsOver) {
-            attempt.bodies++;
+            attempt.bodies = Effects.with(attempt.bodies, ifDropped);
             attempt.pending++;
             lingering.add(attempt);
         }
         return !attempt.workIsOver;
     }
 
-    void endBody(Attempt attempt) {
-        attempt.bodies--;
+    void endBody(Attempt attempt, Runnable ifDropped) {
+        attempt.bodies.remove(ifDropped);
         release(attempt);
     }
 
@@ -217,6 +217,7 @@ final class AttemptLifecycle {
     private void onTimeout(Attempt attempt, Duration timeout) {
         attempt.abandoned = true;
         attempt.timedOut = true;
+        attempt.superseded = true; // Until the decision says otherwise.
         attempt.pending++;
         engine.afterUnlock(
                 () -> failTimedOut(attempt, Failures.timeout(attempt.task(), "attempt timeout", timeout, null)));
@@ -226,6 +227,7 @@ final class AttemptLifecycle {
     private void failTimedOut(Attempt attempt, Throwable timeout) {
         ScheduledTask<?> task = attempt.task();
         FailurePolicy.Decision decision = engine.failurePolicy.decide(attempt, timeout, true);
+        attempt.superseded = decision.retryDelay() != null;
         Runnable retryOrEnd = () -> {
             if (!task.hasEnded()) {
                 tasks.retryOrEnd(task, decision);

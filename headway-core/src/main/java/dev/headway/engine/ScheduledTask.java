@@ -15,6 +15,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -200,10 +201,13 @@ public class ScheduledTask<T extends @Nullable Object> extends Task<T> implement
         }
     }
 
-    /** A thread that wakes in {@code join} or {@code get} helps to run the future's callbacks. */
+    /**
+     * A thread that wakes in {@code join} or {@code get} helps to run the future's callbacks. One of a fork-join pool also runs
+     * other work while it waits, which may wait for idleness, so it must not put that off.
+     */
     private AttemptControl.Wait beginWait() {
         AttemptControl.Wait wait = engine.deadlocks.beginWait(this);
-        if (isDone()) {
+        if (isDone() || ForkJoinTask.inForkJoinPool()) {
             return wait;
         }
         engine.tasks.beginCallbacks();

@@ -150,7 +150,12 @@ final class TaskQueue {
     /** The first so many tasks, in order. */
     List<ScheduledTask<?>> first(int most) {
         List<ScheduledTask<?>> tasks = new ArrayList<>();
-        lists.first(most).forEach(list -> list.copyTo(tasks, most));
+        for (TaskList list : lists.first(most)) {
+            if (tasks.size() >= most && list.kind.rank() > rank(tasks.get(tasks.size() - 1))) {
+                break;
+            }
+            list.copyTo(tasks, most);
+        }
         tasks.sort(Comparator.<ScheduledTask<?>>comparingLong(this::rank).thenComparingLong(Task::id));
         return tasks.subList(0, Math.min(most, tasks.size()));
     }

@@ -61,10 +61,12 @@ public interface AttemptControl extends TaskContext {
     void beforeTaskCompletes(Runnable cleanup);
 
     /** Keeps the slots until the stage completes, even if the task ends before, as with a body that is still being read. */
-    void holdSlotsUntil(CompletionStage<?> stage);
+    default void holdSlotsUntil(CompletionStage<?> stage) {
+        holdSlotsUntil(stage, () -> {});
+    }
 
-    /** Has an action run if the work ends after a cancel or a timeout, so that nobody gets its result. It must not throw. */
-    void ifResultIsDropped(Runnable action);
+    /** The action runs if the work ends before that and is no longer wanted, so that nobody gets the body. It must not throw. */
+    void holdSlotsUntil(CompletionStage<?> stage, Runnable ifDropped);
 
     /** Whether it has timed out, and its task is or may yet be tried again. A later {@link #forbidRetry} comes too late. */
     boolean isSuperseded();

@@ -3,7 +3,6 @@ package dev.headway.http;
 import static java.net.http.HttpResponse.BodyHandlers.ofInputStream;
 import static java.net.http.HttpResponse.BodyHandlers.ofString;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.headway.Scheduler;
 import java.net.http.HttpRequest;
@@ -53,8 +52,9 @@ class BlockingTaskTest extends HttpFixture {
                     isPreparing.complete(null);
                     prepared.join();
                     Thread.interrupted();
-                    late.complete(
-                            catchThrowable(() -> http.exchange(post, ofString()).join()));
+                    late.complete(http.exchange(post, ofString())
+                            .handle((response, failure) -> failure)
+                            .join());
                     return "late";
                 },
                 TIMED.withRetry(ONCE_MORE));
@@ -66,6 +66,31 @@ class BlockingTaskTest extends HttpFixture {
         prepared.complete(null);
 
         assertThat(await(late)).asString().contains("the request was not sent");
+    }
+
+    @Test
+    void anAttemptThatHasTimedOutForGoodMayStillPost() throws Exception {
+        var post = HttpRequest.newBuilder(get().uri())
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
+        var client = LimitedHttpClient.wrap(CLIENT, scheduler);
+        var isRunning = new CompletableFuture<Void>();
+        var cleanedUp = new CompletableFuture<String>();
+        threads.submit(() -> blocking.call(
+                () -> {
+                    try {
+                        isRunning.complete(null);
+                        return new CompletableFuture<Boolean>().get();
+                    } catch (InterruptedException timedOut) {
+                        return cleanedUp.complete(client.send(post, ofString()).body());
+                    }
+                },
+                TIMED));
+        await(isRunning);
+        time.advance(TIMEOUT);
+
+        server.next().reply(200, "done");
+        assertThat(await(cleanedUp)).isEqualTo("done");
     }
 
     @Test

@@ -183,10 +183,8 @@ final class Exchange<R> extends CompletableFuture<R> {
         } else if (decided.compareAndSet(false, true)) {
             try {
                 if (attempt != null && !arriving.whenOver().isDone()) {
-                    AttemptControl control = AttemptControl.of(attempt);
-                    control.ifResultIsDropped(
-                            () -> arriving.breakOff(new CancellationException("its task's result was dropped")));
-                    control.holdSlotsUntil(arriving.whenOver());
+                    Runnable drop = () -> arriving.breakOff(new CancellationException("its task's result was dropped"));
+                    AttemptControl.of(attempt).holdSlotsUntil(arriving.whenOver(), drop);
                 }
                 if (!complete(receiver.finish())) {
                     cancel(true);

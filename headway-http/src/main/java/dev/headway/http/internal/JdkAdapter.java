@@ -221,8 +221,8 @@ public final class JdkAdapter {
         Hop hop;
         try {
             hop = call.beginWithoutTask(attempt);
-        } catch (IOException blocked) {
-            return CompletableFuture.failedFuture(blocked);
+        } catch (IOException | CancellationException notSent) {
+            return CompletableFuture.failedFuture(notSent);
         }
         Exchange<R> exchange = new Exchange<>(
                 client,
