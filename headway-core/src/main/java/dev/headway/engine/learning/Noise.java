@@ -17,7 +17,7 @@ final class Noise {
     private static final double ALLOWANCE = 4;
 
     private static final double LEAST_ALLOWED = 0.02;
-    private static final double MOST_ALLOWED = 0.3;
+    private static final double MOST_ALLOWED = 0.2;
     private static final double MOST_PAUSES_ALLOWED = 0.03;
 
     /** It takes more than so many refusals beyond that, and one more for each such share of noise. */

@@ -24,15 +24,15 @@ final class Undo {
     private static final double SOON = 4;
 
     /** An undo takes so many cuts in vain, less this much for each other cut, and a fall of the load to this part. */
-    private static final double IN_VAIN = 6;
+    private static final double IN_VAIN = 7;
 
     private static final double AGAINST = 0.5;
-    private static final double DEEP = 0.6;
+    private static final double DEEP = 0.5;
 
     /** Overloads are forgiven at up to so many times their frequency in the series, and so many in a row. */
     private static final double TOLERANCE = 1.5;
 
-    private static final double MOST_TOKENS = 4;
+    private static final double MOST_TOKENS = 3;
 
     /** Each cut leaves this part of the tolerance, so that it ends with its cause. */
     private static final double KEPT = 0.7;
